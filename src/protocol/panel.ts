@@ -1,0 +1,60 @@
+import * as z from 'zod';
+import { EditingMode, Scope } from './changes';
+import { Remedy } from './events';
+import type { ChatSummary, ChatView, ViewPatch } from './view';
+
+export const MAX_PROMPT_CHARACTERS = 1_000_000;
+
+const inPreview = { previewId: z.string(), scope: Scope };
+
+/** What the panel asks of its host. Each concerns the chat on screen. */
+export const PanelRequest = z.discriminatedUnion('type', [
+  /** Asks for `setup` and a `snapshot`: on load, and after a gap in the numbering of patches. */
+  z.object({ type: z.literal('ready') }),
+  z.object({ type: z.literal('send'), text: z.string() }),
+  z.object({ type: z.literal('stop') }),
+  z.object({ type: z.literal('newChat') }),
+  z.object({ type: z.literal('showHistory') }),
+  z.object({ type: z.literal('openChat'), chatId: z.string() }),
+  z.object({ type: z.literal('loadOutput'), rowId: z.string() }),
+  z.object({ type: z.literal('setMode'), mode: EditingMode }),
+  /** A key is typed into VS Code's own password box, so that it never enters the panel. */
+  z.object({ type: z.literal('remedy'), remedy: Remedy }),
+  z.object({ type: z.literal('openFolder') }),
+  z.object({ type: z.literal('openFile'), file: z.string(), line: z.number().optional() }),
+  z.object({ type: z.literal('answer'), approvalId: z.string(), allowed: z.boolean(), reason: z.string().optional() }),
+  z.object({ type: z.literal('showPreview'), previewId: z.string(), file: z.string().optional() }),
+  z.object({ type: z.literal('accept'), ...inPreview }),
+  z.object({ type: z.literal('reject'), ...inPreview, reason: z.string().optional() }),
+  /** Accepts what is open and switches the chat to Apply mode. */
+  z.object({ type: z.literal('applyRest') }),
+  z.object({ type: z.literal('reopenPreview'), previewId: z.string() }),
+  z.object({ type: z.literal('showChanges'), scope: Scope }),
+  z.object({ type: z.literal('keep'), scope: Scope }),
+  /** The host shows what will change and asks first, as it does for `rewind`. */
+  z.object({ type: z.literal('revert'), scope: Scope }),
+  z.object({ type: z.literal('redo') }),
+  z.object({ type: z.literal('rewind'), requestId: z.string() }),
+  z.object({ type: z.literal('fork'), requestId: z.string() }),
+]);
+export type PanelRequest = z.infer<typeof PanelRequest>;
+
+export interface Setup {
+  hasKey: boolean;
+  hasFolder: boolean;
+  /** What is wrong with the configuration, if anything. */
+  problems: string[];
+}
+
+export type HostMessage =
+  | { type: 'setup'; setup: Setup }
+  /** Shows this chat, or with `null` no chat, since no folder is open. Patches are numbered on from `number`. */
+  | { type: 'snapshot'; number: number; chat: ChatView | null }
+  | { type: 'patches'; number: number; patches: ViewPatch[] }
+  /** Shows the history, newest first. */
+  | { type: 'history'; chats: ChatSummary[] }
+  | { type: 'output'; rowId: string; text: string }
+  /** Puts a text back into the composer: a rewound request, or one that could not be sent. */
+  | { type: 'restoreDraft'; text: string }
+  /** Sent only when the user ran a command that asks for it. */
+  | { type: 'focusComposer' };

@@ -1,0 +1,122 @@
+import type { EditingMode, Verdict } from './changes';
+import type { Approval, Outcome, Remedy, ToolDetail } from './events';
+import type { Usage } from './replies';
+
+export type SessionStatus = 'running' | Outcome;
+
+/** One agent in a chat. The lead's id is the chat's. */
+export interface SessionView {
+  id: string;
+  parentId: string | null;
+  agent: string;
+  model: string;
+  /** The first line of its brief. */
+  title: string;
+  status: SessionStatus;
+  /** What a running agent is doing, such as "read src/cart.js". */
+  step: string;
+  /** Times of its latest run, in milliseconds since the epoch. */
+  startedAt: number;
+  endedAt: number | null;
+  /** Its own, without its children's. The cost is in US dollars, and null if a price is unknown. */
+  usage: Usage;
+  cost: number | null;
+  messageCount: number;
+}
+
+export type ToolState = 'running' | 'waiting' | 'done' | 'failed' | 'refused' | 'stopped';
+
+export interface ToolRow {
+  kind: 'tool';
+  name: string;
+  subject: string;
+  state: ToolState;
+  detail?: ToolDetail;
+  /** The end of a running command's output, or the start of an error. `loadOutput` gives the whole result. */
+  excerpt?: string;
+  /** The session that a `task` call started. */
+  childId?: string;
+}
+
+export type RowBody =
+  /** The row's id is the request's id. */
+  | { kind: 'user'; text: string }
+  | { kind: 'brief'; text: string }
+  | { kind: 'text'; text: string }
+  | { kind: 'thinking'; text: string }
+  | ToolRow
+  | { kind: 'notice'; level: 'info' | 'warning' | 'error'; text: string; remedy?: Remedy };
+
+/** One entry in a session's transcript. */
+export type Row = RowBody & { id: string; sessionId: string };
+
+export interface Author {
+  sessionId: string;
+  agent: string;
+}
+
+export interface FileView {
+  file: string;
+  label: string;
+  kind: 'added' | 'modified' | 'deleted';
+  added: number;
+  removed: number;
+  /** Empty where the commands of several agents overlapped. */
+  authors: Author[];
+}
+
+export interface ChangedFile extends FileView {
+  /** Some of it waits to be kept or reverted. */
+  pending: boolean;
+  /** Some of it was found by a scan, which shows when a file changed but not who changed it. */
+  duringCommand: boolean;
+  requestIds: string[];
+}
+
+export interface PreviewView {
+  id: string;
+  sessionId: string;
+  /** A preview that is not open is listed only while it holds work that was not applied and can be reopened. */
+  open: boolean;
+  files: (FileView & { verdict: Verdict | 'open' | 'partly' })[];
+}
+
+export interface ChatStatus {
+  title: string;
+  lead: string;
+  model: string;
+  mode: EditingMode;
+  busy: boolean;
+  approvals: Approval[];
+  previews: PreviewView[];
+  /** What the chat's agents have changed and nobody has undone. */
+  changes: ChangedFile[];
+  canRedo: boolean;
+}
+
+export interface ChatView {
+  id: string;
+  status: ChatStatus;
+  /** Oldest first, so a parent comes before its children. */
+  sessions: SessionView[];
+  /** Of all sessions, oldest first. */
+  rows: Row[];
+}
+
+export type ViewPatch =
+  /** Replaces the row of that id, or adds it at the end. */
+  | { type: 'row'; row: Row }
+  | { type: 'append'; rowId: string; text: string }
+  | { type: 'remove'; rowIds: string[] }
+  | { type: 'session'; session: SessionView }
+  | { type: 'status'; status: Partial<ChatStatus> };
+
+export interface ChatSummary {
+  id: string;
+  title: string;
+  updatedAt: number;
+  changedFiles: number;
+  sessions: SessionView[];
+  /** Why the chat cannot be opened, if it cannot. */
+  problem?: string;
+}
