@@ -1,0 +1,57 @@
+import type { Splice } from '../../protocol/changes';
+import { clip } from '../wording';
+import { numbered } from './lines';
+
+const CONTEXT_LINES = 2;
+const LONGEST_LINE = 500;
+
+/** Splices whose context would touch, together. */
+function neighbourhoods(splices: readonly Splice[]): { first: Splice; last: Splice; all: Splice[] }[] {
+  const groups: { first: Splice; last: Splice; all: Splice[] }[] = [];
+  for (const splice of splices) {
+    const group = groups.at(-1);
+    if (group && splice.newStart - group.last.newEnd <= 2 * CONTEXT_LINES) {
+      group.last = splice;
+      group.all.push(splice);
+    } else groups.push({ first: splice, last: splice, all: [splice] });
+  }
+  return groups;
+}
+
+function firstLines(lines: string[], most: number): string {
+  const shown = lines.slice(0, most).map((line) => clip(line, LONGEST_LINE));
+  return (lines.length > most ? [...shown, `… ${lines.length - most} more lines`] : shown).join('\n');
+}
+
+/** The changed lines as they now stand, numbered, with a little context. */
+export function changedLines(after: readonly string[], splices: readonly Splice[], most: number): string {
+  const pieces = neighbourhoods(splices).map(({ first, last }) => {
+    const start = Math.max(0, first.newStart - CONTEXT_LINES);
+    return numbered(after.slice(start, last.newEnd + CONTEXT_LINES), start + 1);
+  });
+  return firstLines(pieces.join('\n…\n').split('\n'), most);
+}
+
+/** The hunks of a unified diff, without file headers. */
+export function unifiedDiff(
+  before: readonly string[],
+  after: readonly string[],
+  splices: readonly Splice[],
+  most: number,
+): string {
+  const marked = (sign: string, lines: readonly string[]): string[] => lines.map((line) => sign + line);
+  const lines = neighbourhoods(splices).flatMap(({ first, all }) => {
+    const lead = Math.min(CONTEXT_LINES, first.newStart);
+    let at = first.newStart - lead;
+    const body = all.flatMap(({ oldStart, oldEnd, newStart, newEnd }) => {
+      const context = marked(' ', after.slice(at, newStart));
+      at = newEnd;
+      return context.concat(marked('-', before.slice(oldStart, oldEnd)), marked('+', after.slice(newStart, newEnd)));
+    });
+    body.push(...marked(' ', after.slice(at, at + CONTEXT_LINES)));
+    const span = (start: number, otherSign: string): string =>
+      `${start - lead + 1},${body.filter((line) => !line.startsWith(otherSign)).length}`;
+    return [`@@ -${span(first.oldStart, '+')} +${span(first.newStart, '-')} @@`].concat(body);
+  });
+  return firstLines(lines, most);
+}

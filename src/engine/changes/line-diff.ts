@@ -1,0 +1,93 @@
+import { diffArrays } from 'diff';
+import type { Splice } from '../../protocol/changes';
+
+/** Past this, the lines between the first and the last difference count as one splice: coarse, but still true. */
+const DIFF_TIME_LIMIT_MS = 150;
+
+export function diffLines(before: readonly string[], after: readonly string[]): Splice[] {
+  let start = 0;
+  let oldEnd = before.length;
+  let newEnd = after.length;
+  while (start < oldEnd && start < newEnd && before[start] === after[start]) start++;
+  while (oldEnd > start && newEnd > start && before[oldEnd - 1] === after[newEnd - 1]) {
+    oldEnd--;
+    newEnd--;
+  }
+
+  const splices: Splice[] = [];
+  let oldStart = start;
+  let newStart = start;
+  const pairs = commonLines(before.slice(start, oldEnd), after.slice(start, newEnd));
+  pairs.push([oldEnd - start, newEnd - start]);
+  for (const [oldIndex, newIndex] of pairs) {
+    const splice = { oldStart, oldEnd: start + oldIndex, newStart, newEnd: start + newIndex };
+    if (splice.oldEnd > oldStart || splice.newEnd > newStart) splices.push(splice);
+    oldStart = splice.oldEnd + 1;
+    newStart = splice.newEnd + 1;
+  }
+  return splices;
+}
+
+/** The positions of the lines that stayed. Lines on one side only are left out first, which makes rewrites cheap. */
+function commonLines(before: string[], after: string[]): [number, number][] {
+  const oldShared = sharedWith(before, new Set(after));
+  const newShared = sharedWith(after, new Set(before));
+  const runs = diffArrays(oldShared.lines, newShared.lines, { timeout: DIFF_TIME_LIMIT_MS }) ?? [];
+  const pairs: [number, number][] = [];
+  let oldAt = 0;
+  let newAt = 0;
+  for (const run of runs) {
+    for (let step = 0; !run.added && !run.removed && step < run.count; step++) {
+      pairs.push([oldShared.positions[oldAt + step] as number, newShared.positions[newAt + step] as number]);
+    }
+    if (!run.added) oldAt += run.count;
+    if (!run.removed) newAt += run.count;
+  }
+  return pairs;
+}
+
+function sharedWith(lines: string[], others: Set<string>): { lines: string[]; positions: number[] } {
+  const positions = [...lines.keys()].filter((position) => others.has(lines[position] as string));
+  return { lines: positions.map((position) => lines[position] as string), positions };
+}
+
+export interface LineEdit {
+  start: number;
+  end: number;
+  lines: readonly string[];
+}
+
+export function editsOf(splices: readonly Splice[], after: readonly string[]): LineEdit[] {
+  return splices.map(({ oldStart, oldEnd, newStart, newEnd }) => ({
+    start: oldStart,
+    end: oldEnd,
+    lines: after.slice(newStart, newEnd),
+  }));
+}
+
+/** The edits must be in order and must not overlap. */
+export function applyEdits(lines: readonly string[], edits: readonly LineEdit[]): string[] {
+  const pieces: (readonly string[])[] = [];
+  let at = 0;
+  for (const edit of edits) {
+    pieces.push(lines.slice(at, edit.start), edit.lines);
+    at = edit.end;
+  }
+  pieces.push(lines.slice(at));
+  return pieces.flat();
+}
+
+export function invertSplice({ oldStart, oldEnd, newStart, newEnd }: Splice): Splice {
+  return { oldStart: newStart, oldEnd: newEnd, newStart: oldStart, newEnd: oldEnd };
+}
+
+export function countLines(splices: readonly Splice[]): { added: number; removed: number } {
+  return {
+    added: splices.reduce((sum, splice) => sum + splice.newEnd - splice.newStart, 0),
+    removed: splices.reduce((sum, splice) => sum + splice.oldEnd - splice.oldStart, 0),
+  };
+}
+
+export function sameLines(left: readonly string[], right: readonly string[]): boolean {
+  return left.length === right.length && left.every((line, index) => line === right[index]);
+}

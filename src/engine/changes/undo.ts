@@ -1,0 +1,131 @@
+import type { Cause, Change, Scope } from '../../protocol/changes';
+import type { Host } from '../host';
+import type { FileContent } from '../ports';
+import { Problem } from '../problem';
+import type { ChatLog } from '../session/log';
+import { listOf } from '../wording';
+import { findOtherBranch, type OtherBranch } from './branches';
+import { chain, type Edit, load } from './edit';
+import { byFile, partsOf } from './parts';
+import { type Conflict, editOf, replay } from './replay';
+import { changesWith, partsIn } from './scope';
+import type { Writer } from './writer';
+
+export interface UndoOptions {
+  /**
+   * For a file in conflict: `restore` puts back its snapshot from before the changes, whatever came later, and
+   * `skip` leaves it alone. Without this, one conflict means that no file changes.
+   */
+  onConflict?: 'restore' | 'skip';
+  /** The user has agreed to undo work that was made on another branch. */
+  onOtherBranch?: boolean;
+}
+
+export interface UndoPlan {
+  /** One for each file that would change, from its present content. */
+  edits: Edit[];
+  conflicts: (Conflict & { present: FileContent | null; snapshot: FileContent | null })[];
+  /** The parts that would be taken back. */
+  parts: string[];
+  otherBranch?: OtherBranch;
+}
+
+export interface UndoResult extends UndoPlan {
+  done: boolean;
+}
+
+/** Takes some of a chat's changes back out of the present files, and keeps everyone else's. */
+export class Undo {
+  constructor(
+    private readonly host: Host,
+    private readonly log: ChatLog,
+    private readonly writer: Writer,
+  ) {}
+
+  /** What `revert` would do. It writes nothing. */
+  plan(scope: Scope, options: UndoOptions = {}): Promise<UndoPlan> {
+    return this.invert(this.log.state.journal.changes, this.standing(scope), options);
+  }
+
+  revert(scope: Scope, options: UndoOptions = {}): Promise<UndoResult> {
+    return this.log.hold(async () => {
+      await this.host.commands.settled();
+      await this.writer.recover();
+      const { changes } = this.log.state.journal;
+      return this.carryOut(changes, this.standing(scope), options, (parts) => ({ type: 'undo', parts }));
+    });
+  }
+
+  /** Takes back the latest undo. */
+  redo(options: Pick<UndoOptions, 'onOtherBranch'> = {}): Promise<UndoResult> {
+    return this.log.hold(async () => {
+      await this.writer.recover();
+      const undone = this.log.state.journal.undos.at(-1);
+      if (!undone) throw new Problem('There is nothing to redo.');
+      const parts = new Set(undone.changes.flatMap(partsOf));
+      return this.carryOut(undone.changes, parts, options, () => ({ type: 'redo', batch: undone.batch }));
+    });
+  }
+
+  private standing(scope: Scope): Set<string> {
+    const { state } = this.log;
+    return partsIn(state, state.journal.changes, scope, state.journal.stands);
+  }
+
+  private async carryOut(
+    changes: Change[],
+    parts: Set<string>,
+    options: UndoOptions,
+    causeOf: (parts: string[]) => Cause,
+  ): Promise<UndoResult> {
+    const files = [...byFile(changesWith(changes, parts)).keys()];
+    const { cause, ...plan } = await this.writer.write(files, async () => {
+      const planned = await this.invert(changes, parts, options);
+      const blocked =
+        (planned.conflicts.length && !options.onConflict) || (planned.otherBranch && !options.onOtherBranch);
+      const cause = causeOf(planned.parts);
+      return { ...planned, cause: blocked || (cause.type === 'undo' && !cause.parts.length) ? undefined : cause };
+    });
+    if (cause && plan.edits.length) {
+      const deed = cause.type === 'undo' ? 'reverted' : 'brought back';
+      const labels = listOf(plan.edits.map((edit) => edit.label));
+      this.log.post(this.log.state.id, 'tutti', `The user ${deed} earlier changes in ${labels}.`);
+    }
+    return { ...plan, done: cause !== undefined };
+  }
+
+  private async invert(all: Change[], parts: Set<string>, { onConflict }: UndoOptions): Promise<UndoPlan> {
+    const { files } = this.host.ports;
+    const { blobs } = this.log.store;
+    const chosen = changesWith(all, parts);
+    const plan: UndoPlan = {
+      edits: [],
+      conflicts: [],
+      parts: [],
+      otherBranch: await findOtherBranch(this.host, chosen),
+    };
+    const about = { sessionId: null, requestId: this.log.state.requestId, source: 'user' } as const;
+
+    for (const [file, changes] of byFile(chosen)) {
+      const present = await files.read(file);
+      const newestFirst = function* (): Iterable<Edit> {
+        for (const change of changes.toReversed()) yield { ...editOf(change, parts, 'back', blobs), ...about };
+      };
+      const result = await replay(newestFirst(), present, files.encodingOf(file));
+      if (Array.isArray(result)) {
+        plan.edits.push(...result);
+        plan.parts = plan.parts.concat(changes.flatMap(partsOf).filter((part) => parts.has(part)));
+        continue;
+      }
+      const [first] = changes;
+      const snapshot = load(first.before, blobs);
+      plan.conflicts.push({ ...result, present, snapshot });
+      if (onConflict !== 'restore') continue;
+      // The snapshot is older than every later change to the file, so those go with it.
+      const overwritten = all.slice(all.indexOf(first)).filter((change) => change.file === file);
+      plan.edits.push(...chain([], { file, label: first.label, ...about, before: present, after: snapshot }));
+      plan.parts = plan.parts.concat(overwritten.flatMap(partsOf).filter(this.log.state.journal.stands));
+    }
+    return plan;
+  }
+}

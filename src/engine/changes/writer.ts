@@ -1,0 +1,122 @@
+import type { Cause, Change } from '../../protocol/changes';
+import { newId } from '../../protocol/ids';
+import type { Host } from '../host';
+import type { FileContent } from '../ports';
+import { messageOf, Problem } from '../problem';
+import type { ChatLog } from '../session/log';
+import { type Edit, load, toChange } from './edit';
+import { sameContent } from './merge';
+import { byFile } from './parts';
+
+/** What to write, worked out from the files as they are. With no `cause`, nothing is written or recorded. */
+export interface WritePlan {
+  edits: Edit[];
+  cause?: Cause;
+}
+
+interface Swap {
+  file: string;
+  label: string;
+  from: FileContent | null;
+  to: FileContent | null;
+}
+
+/** How often to plan again when someone types between the reading of a file and its writing. */
+const ATTEMPTS = 4;
+
+/** The one way to the workspace's files: queue, read, record, and only then write, all of them or none. */
+export class Writer {
+  private readonly inFlight = new Set<string>();
+
+  constructor(
+    private readonly host: Host,
+    private readonly log: ChatLog,
+  ) {}
+
+  /** `plan` reads the files itself, and may be asked again. */
+  async write<Plan extends WritePlan>(files: readonly string[], plan: () => Promise<Plan>): Promise<Plan> {
+    await this.host.commands.settled();
+    await this.recover();
+    return this.host.fileQueue.run(files, async () => {
+      for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
+        const planned = await plan();
+        if (!planned.cause || (await this.commit(planned.edits, planned.cause))) return planned;
+      }
+      throw new Problem('The files kept changing while Tutti tried to write them. Nothing was changed; try again.');
+    });
+  }
+
+  /** Puts on record what a command has already written. */
+  async record(edits: Edit[]): Promise<void> {
+    const batch = this.plan(await this.describe(edits), { type: 'work', pending: true });
+    this.log.append({ type: 'changes.written', batch });
+  }
+
+  /** Settles batches whose host died while writing: one that was complete counts, and any other is taken back. */
+  async recover(): Promise<void> {
+    const { blobs } = this.log.store;
+    for (const { batch, changes } of [...this.log.state.journal.unfinished.values()]) {
+      if (this.inFlight.has(batch)) continue;
+      const swaps = swapsOf(changes.map((c) => ({ ...c, before: load(c.before, blobs), after: load(c.after, blobs) })));
+      const done: Swap[] = [];
+      for (const swap of swaps) if (sameContent(await this.host.ports.files.read(swap.file), swap.to)) done.push(swap);
+      if (done.length < swaps.length) await this.takeBack(done);
+      this.log.append({ type: done.length < swaps.length ? 'changes.abandoned' : 'changes.written', batch });
+    }
+  }
+
+  private async describe(edits: Edit[]): Promise<Change[]> {
+    const branches = await this.host.branches();
+    return edits.map((edit) => {
+      const branch = branches.get(this.host.paths.rootOf(edit.file)?.path ?? '');
+      return toChange({ ...edit, branch, replacements: undefined }, this.log.store.blobs);
+    });
+  }
+
+  private plan(changes: Change[], cause: Cause, batch = newId('batch')): string {
+    this.log.append({ type: 'changes.planned', batch, cause, changes });
+    return batch;
+  }
+
+  private async commit(edits: Edit[], cause: Cause): Promise<boolean> {
+    const swaps = swapsOf(edits);
+    const batch = this.plan(await this.describe(edits), cause);
+    const done: Swap[] = [];
+    this.inFlight.add(batch);
+    try {
+      for (const swap of swaps) {
+        if (!(await this.swap(swap))) break;
+        done.push(swap);
+      }
+    } finally {
+      if (done.length < swaps.length) await this.takeBack(done);
+      this.inFlight.delete(batch);
+      this.log.append({ type: done.length < swaps.length ? 'changes.abandoned' : 'changes.written', batch });
+    }
+    return done.length === swaps.length;
+  }
+
+  private async takeBack(done: Swap[]): Promise<void> {
+    for (const swap of done.toReversed()) await this.swap({ ...swap, from: swap.to, to: swap.from });
+  }
+
+  private async swap({ file, label, from, to }: Swap): Promise<boolean> {
+    const { ports, paths, commands } = this.host;
+    try {
+      if (!(await ports.files.replace(file, from, to))) return false;
+    } catch (error) {
+      throw new Problem(`${label} could not be written, so nothing was changed: ${messageOf(error)}`);
+    }
+    commands.noteWrite(file, to);
+    // As git does, leave no folder behind that only this file needed.
+    for (const folder of to ? [] : paths.foldersAbove(file)) if (!(await ports.files.removeEmptyFolder(folder))) break;
+    return true;
+  }
+}
+
+/** Each file's net change. Deletions go first, since a folder may be about to take a file's name. */
+function swapsOf(edits: readonly Pick<Edit, 'file' | 'label' | 'before' | 'after'>[]): Swap[] {
+  return [...byFile(edits).values()]
+    .map((ofFile) => ({ ...ofFile[0], from: ofFile[0].before, to: ofFile.at(-1)?.after ?? null }))
+    .sort((left, right) => Number(left.to !== null) - Number(right.to !== null));
+}

@@ -1,0 +1,30 @@
+import { CommandWatch } from './changes/command-watch';
+import { FileQueue } from './changes/file-queue';
+import type { Ports } from './ports';
+import { Gate } from './team/gate';
+import { WorkspacePaths } from './work-area/paths';
+
+/** With nobody to ask, whatever would ask is approved, or is refused. */
+export type Unattended = 'approve' | 'refuse';
+
+/** What the chats of one window or terminal share. */
+export class Host {
+  readonly paths: WorkspacePaths;
+  readonly commands: CommandWatch;
+  readonly fileQueue = new FileQueue();
+  readonly gate = new Gate();
+
+  constructor(
+    readonly ports: Ports,
+    readonly unattended?: Unattended,
+  ) {
+    this.paths = new WorkspacePaths(ports.roots, (path) => ports.files.realPath(path));
+    this.commands = new CommandWatch(ports, this.paths);
+  }
+
+  /** The git branch that each root is on, by the root's path. */
+  async branches(): Promise<Map<string, string | undefined>> {
+    const { roots, git } = this.ports;
+    return new Map(await Promise.all(roots.map(async ({ path }) => [path, await git.branchOf(path)] as const)));
+  }
+}

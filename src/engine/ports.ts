@@ -1,0 +1,198 @@
+import type { Delta } from '../protocol/events';
+import type { Block, Reply, ToolSpec } from '../protocol/replies';
+import type { Settings } from './settings';
+
+/** What a host supplies. Every path here is absolute and in the platform's own form. */
+export interface Ports {
+  /** The workspace's folders, links resolved. Chats are filed under the first. */
+  roots: readonly [Root, ...Root[]];
+  /** The present settings. Throws a `Problem` if they cannot be read. */
+  settings(): Settings;
+  /** By the first half of `provider/id`. */
+  providers: Readonly<Record<string, Provider>>;
+  files: Files;
+  search: Search;
+  shell: Shell;
+  snapshots: Snapshots;
+  git: Git;
+  storage: Storage;
+}
+
+export interface Root {
+  name: string;
+  path: string;
+}
+
+export type UserPart =
+  { type: 'text'; text: string } | { type: 'result'; callId: string; text: string; failed: boolean };
+
+/** A message never changes once made, so a provider may cache its wire form by identity. */
+export type Message = { role: 'user'; parts: UserPart[] } | { role: 'assistant'; blocks: Block[] };
+
+export interface ModelRequest {
+  /** Without the provider's name. */
+  model: string;
+  system: string;
+  tools: ToolSpec[];
+  messages: readonly Message[];
+  maxOutputTokens: number;
+  thinking: boolean;
+}
+
+export interface Provider {
+  /** One attempt. Resolves only with a reply that the server ended; otherwise throws a `ModelProblem`. */
+  stream(request: ModelRequest, onDelta: (delta: Delta) => void, signal: AbortSignal): Promise<Reply>;
+}
+
+export interface FileContent {
+  bytes: Buffer;
+  /** Permission bits; none means the system's default. */
+  mode?: number;
+  /** A symbolic link, whose target is `bytes`. */
+  link?: boolean;
+}
+
+export interface FileInfo {
+  kind: 'file' | 'folder' | 'link' | 'special';
+  size: number;
+}
+
+export interface FolderEntry {
+  name: string;
+  isFolder: boolean;
+}
+
+/** Files as the user sees them: where an editor holds unsaved text, that text is the file. No link is followed. */
+export interface Files {
+  /** Resolves links, in the part of the path that exists and in links that lead nowhere. */
+  realPath(path: string): Promise<string>;
+  info(path: string): Promise<FileInfo | null>;
+  read(file: string): Promise<FileContent | null>;
+  list(folder: string): Promise<FolderEntry[]>;
+  /**
+   * Atomically puts `next` in place, making parent folders, or deletes the file. If the file does not hold the
+   * `expected` bytes it changes nothing and gives false.
+   */
+  replace(file: string, expected: FileContent | null, next: FileContent | null): Promise<boolean>;
+  /** Gives false if the folder is not empty. */
+  removeEmptyFolder(folder: string): Promise<boolean>;
+  /** The encoding that the user configured for this file, by its VS Code name. */
+  encodingOf(file: string): string;
+  /** Files with unsaved text. */
+  unsaved(): string[];
+  /** Gives false if the text could not be saved without loss. */
+  save(file: string): Promise<boolean>;
+  /** Tells of each file that the user saves, with the bytes now on disk. Gives a function that ends this. */
+  onSaved(listener: (file: string, bytes: Buffer) => void): () => void;
+}
+
+export interface SearchArea {
+  /** Where `exclude` is anchored. */
+  root: string;
+  /** The folder or file to search. */
+  path: string;
+  exclude: string[];
+  useIgnoreFiles: boolean;
+}
+
+export interface LineMatch {
+  line: number;
+  text: string;
+}
+
+/** Searches the disk. A visitor gives false to end the search; a signal ends it with its reason. */
+export interface Search {
+  /** The user's `files.exclude` and `search.exclude` globs for this root. */
+  excludes(root: string): string[];
+  files(area: SearchArea, visit: (file: string) => boolean, signal: AbortSignal): Promise<void>;
+  /** `names` is a glob of file names that may narrow the search. A bad pattern throws a `Problem`. */
+  text(
+    query: SearchArea & { pattern: string; names?: string },
+    visit: (file: string, match: LineMatch) => boolean,
+    signal: AbortSignal,
+  ): Promise<void>;
+  /** The same search in bytes that are not on disk. */
+  bytes(pattern: string, bytes: Buffer, signal: AbortSignal): Promise<LineMatch[]>;
+}
+
+export interface Command {
+  command: string;
+  cwd: string;
+  onOutput(text: string): void;
+  signal: AbortSignal;
+}
+
+export interface Shell {
+  /** The system and shell, for the model. */
+  description: string;
+  /** Gives the exit code, or null if a signal ended it. Either way no process that it started is left. */
+  run(command: Command): Promise<number | null>;
+}
+
+export interface DiskChange {
+  file: string;
+  before: FileContent | null;
+  after: FileContent | null;
+}
+
+export interface Scan {
+  changes: DiskChange[];
+  /** Sentences for the user about what a limit kept out of this scan. */
+  gaps: string[];
+}
+
+/** Finds what changed on disk by comparing it with a copy of its own. Calls must not overlap. */
+export interface Snapshots {
+  /** Brings the copy up to date. */
+  take(signal: AbortSignal): Promise<void>;
+  /** Gives what changed since the last call of either method, and brings the copy up to date. */
+  compare(): Promise<Scan>;
+}
+
+/** Reads the user's repositories, and never writes to them. Outside a repository there is nothing to give. */
+export interface Git {
+  branchOf(root: string): Promise<string | undefined>;
+  /** Each time that a checkout, pull, merge, rebase or reset moved HEAD since then, oldest first. */
+  movesSince(root: string, time: number): Promise<{ from: string; to: string }[]>;
+  /** The files' bytes in that commit; null for those that it lacks. */
+  contentsAt(root: string, commit: string, files: string[]): Promise<(Buffer | null)[]>;
+  /** When HEAD's commit was made, to the second. */
+  committedAt(root: string): Promise<number | undefined>;
+}
+
+export interface Blobs {
+  /** Stores the bytes under their hash and gives it. Throws a `Problem` past the quota. */
+  put(bytes: Buffer): string;
+  /** Throws a `Problem` if the bytes were cleaned away. */
+  get(id: string): Buffer;
+  /** Where the bytes are on disk, for an agent to read. */
+  pathOf(id: string): string;
+}
+
+/** One chat on disk. Nothing is created until it is first locked. */
+export interface ChatStore {
+  folder: string;
+  blobs: Blobs;
+  /** The log's complete lines that this store has not yet read or written. */
+  readNew(): string[];
+  /** Makes this process the one writer, or gives false if another is. */
+  lock(): boolean;
+  unlock(): void;
+  /** Returns once the line is with the operating system; throws, leaving no part of it, if it cannot be. */
+  append(line: string): void;
+  saveSummary(summary: unknown): void;
+}
+
+export interface StoredChat {
+  id: string;
+  updatedAt: number;
+  /** Missing unless it was saved for the log as that now stands. */
+  summary?: unknown;
+}
+
+/** The chats of this workspace. */
+export interface Storage {
+  list(): StoredChat[];
+  open(chatId: string): ChatStore;
+  copyBlobs(fromChatId: string, toChatId: string): Promise<void>;
+}

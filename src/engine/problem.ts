@@ -1,0 +1,31 @@
+import type { Failure, Remedy } from '../protocol/events';
+
+/** An expected failure. Its message names the cause and the next step, for the user or the model. */
+export class Problem extends Error {
+  constructor(
+    message: string,
+    readonly remedy?: Remedy,
+  ) {
+    super(message);
+  }
+}
+
+/** A model request that failed. `retries` is how often the same request is worth sending again. */
+export class ModelProblem extends Problem {
+  constructor(
+    message: string,
+    remedy: Remedy | undefined,
+    readonly retries = 0,
+    readonly retryAfterMs?: number,
+  ) {
+    super(message, remedy);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}
+
+export function failureOf(error: unknown): Failure {
+  return { message: messageOf(error), remedy: error instanceof Problem ? error.remedy : undefined };
+}

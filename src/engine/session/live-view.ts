@@ -1,0 +1,92 @@
+import type { BusEvent } from '../../protocol/events';
+import type { ChatStatus, ChatView, ViewPatch } from '../../protocol/view';
+import { changedFiles, previewViews } from './file-views';
+import type { ChatLog } from './log';
+import { Transcript } from './transcript';
+
+type ChatSettings = Pick<ChatStatus, 'lead' | 'model' | 'mode'>;
+
+/** A chat as a front end shows it: a snapshot, then patches. It costs nothing until a front end asks for it. */
+export class LiveView {
+  readonly dispose: () => void;
+  private readonly transcript: Transcript;
+  private patches: ViewPatch[] = [];
+  private readonly staleSessions = new Set<string>();
+  private readonly stale = { basics: false, previews: false, changes: false };
+
+  /** `onStale` is called whenever `takePatches` has something new. */
+  constructor(
+    private readonly log: ChatLog,
+    private readonly settings: () => ChatSettings,
+    onStale: () => void,
+  ) {
+    this.transcript = new Transcript(log.state.id, (patch) => this.add(patch));
+    for (const event of log.events) this.transcript.apply(event);
+    this.dispose = log.subscribe((event) => {
+      this.transcript.apply(event);
+      this.markStale(event);
+      onStale();
+    });
+  }
+
+  snapshot(): ChatView {
+    const { state } = this.log;
+    this.patches = [];
+    return {
+      id: state.id,
+      status: { ...this.basics(), previews: previewViews(state), ...this.changes() },
+      sessions: [...state.sessions.values()].map((session) => session.view()),
+      rows: [...this.transcript.rows.values()],
+    };
+  }
+
+  takePatches(): ViewPatch[] {
+    const { state } = this.log;
+    const status: Partial<ChatStatus> = {
+      ...(this.stale.basics && this.basics()),
+      ...(this.stale.previews && { previews: previewViews(state) }),
+      ...(this.stale.changes && this.changes()),
+    };
+    const patches = [...this.staleSessions]
+      .map((id): ViewPatch => ({ type: 'session', session: state.session(id).view() }))
+      .concat(this.patches, Object.keys(status).length ? [{ type: 'status', status }] : []);
+    this.patches = [];
+    this.staleSessions.clear();
+    Object.assign(this.stale, { basics: false, previews: false, changes: false });
+    return patches;
+  }
+
+  outputOf(rowId: string): string {
+    return this.transcript.outputs.get(rowId) ?? '';
+  }
+
+  /** Many small messages cost a webview far more than a few larger ones. */
+  private add(patch: ViewPatch): void {
+    const last = this.patches.at(-1);
+    if (patch.type === 'append' && last?.type === 'append' && last.rowId === patch.rowId) last.text += patch.text;
+    else if (patch.type === 'row' && last?.type === 'row' && last.row.id === patch.row.id) last.row = patch.row;
+    else this.patches.push(patch);
+  }
+
+  private markStale(event: BusEvent): void {
+    if (!('seq' in event)) return;
+    if ('sessionId' in event) this.staleSessions.add(event.sessionId);
+    if (event.type.startsWith('preview.')) this.stale.previews = true;
+    else if (event.type.startsWith('changes.')) this.stale.changes = true;
+    else this.stale.basics = true;
+  }
+
+  private basics(): Omit<ChatStatus, 'previews' | 'changes' | 'canRedo'> {
+    const { state } = this.log;
+    return {
+      ...this.settings(),
+      title: state.sessions.get(state.id)?.title ?? '',
+      busy: state.running().length > 0,
+      approvals: [...state.approvals.values()],
+    };
+  }
+
+  private changes(): Pick<ChatStatus, 'changes' | 'canRedo'> {
+    return { changes: changedFiles(this.log.state), canRedo: this.log.state.journal.undos.length > 0 };
+  }
+}

@@ -1,0 +1,145 @@
+import { type BusEvent, ChatEvent, type EventOf, LOG_VERSION, type NewEvent } from '../../protocol/events';
+import { newId } from '../../protocol/ids';
+import type { ChatStore } from '../ports';
+import { Problem } from '../problem';
+import { ChatState } from './state';
+
+type Listener = (event: BusEvent) => void;
+
+class HeldElsewhere extends Problem {
+  constructor() {
+    super('This chat is at work in another window or terminal. Wait for it there, or start a new chat.');
+  }
+}
+
+/** A chat's append-only log, which is also its bus. */
+export class ChatLog {
+  readonly events: ChatEvent[] = [];
+  readonly state: ChatState;
+  private readonly listeners = new Set<Listener>();
+  private readonly undelivered: BusEvent[] = [];
+  private holders = 0;
+  private damage?: unknown;
+
+  constructor(
+    id: string,
+    readonly store: ChatStore,
+    private readonly beforeRelease: () => void,
+  ) {
+    this.state = new ChatState(id);
+    this.catchUp();
+  }
+
+  /** Takes in what another window or terminal has written since. */
+  catchUp(): void {
+    if (this.damage) throw this.damage;
+    try {
+      for (const line of this.store.readNew()) this.take(this.parse(line));
+    } catch (error) {
+      this.damage = error;
+      throw error;
+    }
+  }
+
+  /** Runs `work` as the chat's one writer. An idle chat has no writer, so any host may pick it up. */
+  async hold<Result>(work: () => Result | Promise<Result>): Promise<Result> {
+    if (this.holders === 0 && !this.store.lock()) throw new HeldElsewhere();
+    this.holders++;
+    try {
+      if (this.holders === 1) this.takeOver();
+      return await work();
+    } finally {
+      if (--this.holders === 0) this.release();
+    }
+  }
+
+  /** Takes the log over for a moment, unless another host is at work on it. */
+  async holdIfFree(): Promise<void> {
+    try {
+      await this.hold(() => {});
+    } catch (error) {
+      if (!(error instanceof HeldElsewhere)) throw error;
+    }
+  }
+
+  /** The event is on disk before anything acts on it. Only for use inside `hold`. */
+  append(event: NewEvent): void {
+    const stamped = { seq: this.events.length, time: Date.now(), ...event } as ChatEvent;
+    this.store.append(JSON.stringify(stamped));
+    this.take(stamped);
+  }
+
+  post(sessionId: string, from: EventOf<'inbox.posted'>['from'], text: string): void {
+    this.append({ type: 'inbox.posted', sessionId, id: newId('message'), from, text });
+  }
+
+  /** Listeners hear events in order, even those that a listener causes. */
+  emit(event: BusEvent): void {
+    if (this.undelivered.push(event) > 1) return;
+    try {
+      for (const next of this.undelivered) for (const listener of this.listeners) listener(next);
+    } finally {
+      this.undelivered.length = 0;
+    }
+  }
+
+  subscribe(listener: Listener): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  /** Resolves with the first answer that `find` gives for a later event, or rejects with the signal's reason. */
+  next<Found>(find: (event: BusEvent) => Found | false | undefined, signal: AbortSignal): Promise<Found> {
+    return new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      const onAbort = (): void => {
+        unsubscribe();
+        reject(signal.reason);
+      };
+      const unsubscribe = this.subscribe((event) => {
+        const found = find(event);
+        if (!found) return;
+        unsubscribe();
+        signal.removeEventListener('abort', onAbort);
+        resolve(found);
+      });
+      signal.addEventListener('abort', onAbort, { once: true });
+    });
+  }
+
+  /** A run that has no end while nobody holds the log died with its host. */
+  private takeOver(): void {
+    this.catchUp();
+    for (const { id } of this.state.running().reverse()) {
+      this.append({ type: 'run.ended', sessionId: id, outcome: 'interrupted' });
+    }
+  }
+
+  private release(): void {
+    try {
+      if (!this.damage) this.beforeRelease();
+    } finally {
+      this.store.unlock();
+    }
+  }
+
+  private take(event: ChatEvent): void {
+    this.events.push(event);
+    this.state.apply(event);
+    this.emit(event);
+  }
+
+  private parse(line: string): ChatEvent {
+    const where = `The chat in ${this.store.folder}`;
+    try {
+      const value = JSON.parse(line);
+      if (value.type === 'chat.created' && value.version > LOG_VERSION) {
+        throw new Problem(`${where} has format ${value.version}, from a newer Tutti. Update Tutti to open it.`);
+      }
+      return ChatEvent.parse(value);
+    } catch (error) {
+      if (error instanceof Problem) throw error;
+      throw new Problem(`${where} is damaged at line ${this.events.length + 1} of its log, and was left as it is.`);
+    }
+  }
+}

@@ -1,0 +1,81 @@
+import * as z from 'zod';
+import { defineTool, type ToolContext, type ToolOutput } from '../agent/run';
+import { bareLines } from '../changes/lines';
+import { isNotebook } from '../changes/replace';
+import { displayText } from '../changes/text-file';
+import { MOST_OUTPUT_CHARACTERS, MOST_OUTPUT_LINES } from '../context/truncate';
+import { Problem } from '../problem';
+import { clip, count } from '../wording';
+import type { Place } from '../work-area/paths';
+import { placeOf, readExisting, requireText, sighting } from './file-access';
+
+const LONGEST_LINE = 2000;
+
+export const read = defineTool({
+  name: 'read',
+  description: `Read a file as numbered lines, or list a folder. Gives up to ${MOST_OUTPUT_LINES} lines from offset (1 is the first).`,
+  schema: z.strictObject({
+    file_path: z.string().min(1),
+    offset: z.int().min(0).optional(),
+    limit: z.int().min(1).optional(),
+  }),
+  effect: 'read',
+  subject: (input) => input.file_path,
+  paths: (input) => [{ path: input.file_path, use: 'read' }],
+
+  async run({ offset, limit }, context) {
+    const place = placeOf(context);
+    const first = offset || 1;
+    const most = Math.min(limit ?? MOST_OUTPUT_LINES, MOST_OUTPUT_LINES);
+    if ((await context.draft.info(place.file))?.kind === 'folder') return listFolder(context, place, first, most);
+
+    const content = await readExisting(context, place);
+    requireText(context, place, content);
+    const text = await displayText(content.bytes, context.run.chat.encodingOf(place.file));
+    const cells = isNotebook(place.file) ? (await import('../changes/notebook')).showNotebook(text) : undefined;
+    const lines = bareLines(cells ?? text);
+    const shown = page(lines, first, most, (line, number) => `${number}\t${clip(line, LONGEST_LINE)}`);
+
+    // Pages count as seen only while they follow on from the top of the same version.
+    const saw = sighting(context, place, content.bytes);
+    const earlier = context.seen(place.file);
+    const known = earlier?.blob === saw.blob ? earlier : { lines: 0, whole: false };
+    const seenLines = first <= known.lines + 1 ? Math.max(known.lines, shown.last) : known.lines;
+    const summary = shown.isAll ? count(lines.length, 'line') : `lines ${first}–${shown.last}`;
+    return {
+      text: shown.text || '(empty file)',
+      detail: { kind: 'read', file: place.file, line: first, summary },
+      saw: { ...saw, lines: seenLines, whole: known.whole || seenLines >= lines.length },
+    };
+  },
+});
+
+async function listFolder({ draft }: ToolContext, place: Place, first: number, most: number): Promise<ToolOutput> {
+  const names = (await draft.list(place.file)).map(({ name, isFolder }) => (isFolder ? `${name}/` : name)).sort();
+  const { text } = page(names, first, most, (name) => name);
+  return {
+    text: text || '(empty folder)',
+    detail: { kind: 'search', summary: count(names.length, 'entry', 'entries') },
+  };
+}
+
+function page(
+  lines: string[],
+  first: number,
+  most: number,
+  show: (line: string, number: number) => string,
+): { text: string; last: number; isAll: boolean } {
+  if (first > Math.max(lines.length, 1))
+    throw new Problem(`offset ${first} is past the end: there are ${lines.length} lines.`);
+  const shown: string[] = [];
+  let size = 0;
+  for (const line of lines.slice(first - 1, first - 1 + most)) {
+    const text = show(line, first + shown.length);
+    size += text.length + 1;
+    if (size > MOST_OUTPUT_CHARACTERS) break;
+    shown.push(text);
+  }
+  const last = first - 1 + shown.length;
+  if (last < lines.length) shown.push(`[Lines ${first}-${last} of ${lines.length}. Continue with offset ${last + 1}.]`);
+  return { text: shown.join('\n'), last, isAll: first === 1 && last === lines.length };
+}

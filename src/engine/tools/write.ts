@@ -1,0 +1,76 @@
+import * as z from 'zod';
+import { defineTool, type ToolContext, type ToolOutput } from '../agent/run';
+import { unifiedDiff } from '../changes/excerpts';
+import { diffLines } from '../changes/line-diff';
+import { mergeFile } from '../changes/merge';
+import { isNotebook } from '../changes/replace';
+import { rewriteFile } from '../changes/rewrite';
+import { shownLines } from '../changes/shown-lines';
+import { decodeText } from '../changes/text-file';
+import type { FileContent } from '../ports';
+import { Problem } from '../problem';
+import type { Place } from '../work-area/paths';
+import { draftEdit, placeOf, readIfPresent, requireText, sighting } from './file-access';
+
+const MOST_CONFLICT_LINES = 60;
+
+export const write = defineTool({
+  name: 'write',
+  description: 'Create a file, with its folders, or replace one that you have read. Prefer edit for part of a file.',
+  schema: z.strictObject({ file_path: z.string().min(1), content: z.string() }),
+  effect: 'edit',
+  subject: (input) => input.file_path,
+  paths: (input) => [{ path: input.file_path, use: 'write' }],
+
+  async run({ content }, context) {
+    const place = placeOf(context);
+    const before = await readIfPresent(context, place);
+    if (isNotebook(place.file)) {
+      if (before?.bytes.length) throw new Problem('Change a notebook by cell, with edit or notebook.');
+      (await import('../changes/notebook')).parseNotebook(content);
+    }
+    if (before) return overwrite(context, place, before, content);
+
+    const file = await decodeText(Buffer.alloc(0), context.run.chat.encodingOf(place.file));
+    file.check(content);
+    const bytes = file.encode(content);
+    const saw = sighting(context, place, bytes);
+    return { ...(await draftEdit(context, place, { before, after: { bytes } })), text: `Created ${place.label}.`, saw };
+  },
+});
+
+/** The new text is a change to the version that the agent saw, merged with whatever others did since. */
+async function overwrite(
+  context: ToolContext,
+  place: Place,
+  before: FileContent,
+  content: string,
+): Promise<ToolOutput> {
+  const { chat } = context.run;
+  const encoding = chat.encodingOf(place.file);
+  requireText(context, place, before);
+  const seen = context.seen(place.file);
+  const base = seen?.whole ? { ...before, bytes: chat.log.store.blobs.get(seen.blob) } : before;
+  const wanted = { ...before, bytes: rewriteFile(await decodeText(base.bytes, encoding), content) };
+  const saw = sighting(context, place, wanted.bytes);
+  if (wanted.bytes.equals(before.bytes)) return { text: `${place.label} already has this content.`, saw };
+  if (!seen?.whole && before.bytes.length) {
+    throw new Problem(`${place.label} exists, and you have not read all of it. Read it first, or use edit.`);
+  }
+
+  const merge = mergeFile(base, before, wanted);
+  const theirChange = async (): Promise<string> => {
+    const [known, present] = [await shownLines(base, encoding), await shownLines(before, encoding)];
+    return unifiedDiff(known, present, diffLines(known, present), MOST_CONFLICT_LINES);
+  };
+  if ('conflict' in merge) {
+    throw new Problem(
+      `Not written: ${place.label} ${merge.conflict}, where you change it too. Read it again, and keep this change:\n${await theirChange()}`,
+    );
+  }
+  const output = await draftEdit(context, place, { before, after: merge.merged });
+  const merged = base.bytes.equals(before.bytes)
+    ? ''
+    : ` It had changed since you read it, and this was kept:\n${await theirChange()}`;
+  return { ...output, text: `Wrote ${place.label}.${merged}`, saw };
+}

@@ -1,0 +1,29 @@
+import type { Edit } from '../changes/edit';
+import type { Landing } from '../changes/landing';
+import type { Command, FileContent, FileInfo, FolderEntry } from '../ports';
+
+export interface AgentCommand extends Command {
+  sessionId: string;
+  timeoutMs: number;
+}
+
+export interface CommandResult {
+  exitCode: number | null;
+  timedOut: boolean;
+  /** Anything else that the agent should know. */
+  notes: string[];
+}
+
+/** An agent's only way to files and the shell: the workspace, or a private copy laid over another work area. */
+export interface WorkArea {
+  /** Whether what lands here stays out of the workspace for now. */
+  readonly isPrivate: boolean;
+  info(path: string): Promise<FileInfo | null>;
+  read(file: string): Promise<FileContent | null>;
+  list(folder: string): Promise<FolderEntry[]>;
+  /** The files that differ here from the disk, which a search must take from `read`. */
+  overlaid(): string[];
+  run(command: AgentCommand): Promise<CommandResult>;
+  /** Merges edits into this area, after any review that it calls for. */
+  land(edits: Edit[], sessionId: string, signal: AbortSignal): Promise<Landing[]>;
+}
