@@ -1,0 +1,47 @@
+import { createHash } from 'node:crypto';
+import fs from 'node:fs';
+import os from 'node:os';
+import path from 'node:path';
+
+/** Where Tutti keeps its things. Only the user can read what it makes here, since chats hold their code. */
+export class Home {
+  readonly folder: string;
+
+  constructor(folder: string = process.env.TUTTI_HOME || path.join(os.homedir(), '.tutti')) {
+    const absolute = path.resolve(folder);
+    // Paths in it are compared with resolved ones.
+    makePrivateFolder(absolute);
+    this.folder = fs.realpathSync.native(absolute);
+  }
+
+  get configFile(): string {
+    return path.join(this.folder, 'config.json');
+  }
+
+  get chats(): string {
+    return path.join(this.folder, 'chats');
+  }
+
+  /** The folder's name carries the format's version. Snapshots are a cache, and are made again when missing. */
+  get snapshots(): string {
+    return path.join(this.folder, 'snapshots-v1');
+  }
+}
+
+export function makePrivateFolder(folder: string): void {
+  fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
+}
+
+/** A name for a workspace folder that people can recognise and that no other folder has. */
+export function folderKey(root: string): string {
+  const hash = createHash('sha256').update(root).digest('hex').slice(0, 12);
+  return `${path
+    .basename(root)
+    .replace(/[^\w.-]/g, '_')
+    .slice(0, 40)}-${hash}`;
+}
+
+/** The names in a folder, or none if it does not exist. */
+export function namesIn(folder: string): string[] {
+  return fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? fs.readdirSync(folder) : [];
+}

@@ -1,0 +1,39 @@
+import type { Ports } from '../../engine/ports';
+import { AnthropicProvider } from '../providers/anthropic';
+import type { Home } from './home';
+import { Quota } from './quota';
+import { repositories } from './repository';
+import { SystemShell } from './shell';
+import { GitSnapshots } from './snapshots';
+import { DiskStorage } from './storage';
+
+/** What differs between the editor and the terminal. */
+export interface HostParts extends Pick<Ports, 'roots' | 'settings' | 'files' | 'search'> {
+  home: Home;
+  /** Gives the Anthropic key, or throws a `Problem` that says how to supply one in this host. */
+  anthropicKey(): Promise<string>;
+  anthropicUrl: string | undefined;
+}
+
+export interface NodePorts extends Ports {
+  quota: Quota;
+  dispose(): void;
+}
+
+export function nodePorts({ home, anthropicKey, anthropicUrl, ...own }: HostParts): NodePorts {
+  const quota = new Quota(home, () => own.settings().storageQuotaMb);
+  const snapshots = new GitSnapshots(
+    own.roots.map(({ path }) => path),
+    { home, quota, maxFileMb: () => own.settings().maxFileMb },
+  );
+  return {
+    ...own,
+    providers: { anthropic: new AnthropicProvider(anthropicKey, anthropicUrl) },
+    shell: new SystemShell(),
+    git: repositories,
+    storage: new DiskStorage(home, own.roots[0].path, quota),
+    snapshots,
+    quota,
+    dispose: () => snapshots.dispose(),
+  };
+}

@@ -1,0 +1,79 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import type { Git } from '../../engine/ports';
+import { statOf } from './disk';
+import { git, readObjects } from './programs';
+
+const MOST_MOVES = 200;
+
+function headFileOf(folder: string): string | undefined {
+  const entry = path.join(folder, '.git');
+  const stat = statOf(entry);
+  if (!stat) return path.dirname(folder) === folder ? undefined : headFileOf(path.dirname(folder));
+  // In a worktree or a submodule, `.git` is a file that names the real folder.
+  const real = stat.isFile()
+    ? path.resolve(
+        folder,
+        fs
+          .readFileSync(entry, 'utf8')
+          .replace(/^gitdir:/, '')
+          .trim(),
+      )
+    : entry;
+  return statOf(path.join(real, 'HEAD')) && path.join(real, 'HEAD');
+}
+
+/** Nothing where git has no answer: outside a repository, or before its first commit. */
+async function ask(root: string, ...args: string[]): Promise<string> {
+  if (!headFileOf(root)) return '';
+  return git(['-c', 'log.showSignature=false', ...args], { cwd: root }).then(
+    (output) => output.toString().trim(),
+    () => '',
+  );
+}
+
+/** The user's own repositories, read and never written. */
+export const repositories: Git = {
+  /** Every write asks this, so it reads a file where it can, and starts no process. */
+  async branchOf(root) {
+    const file = headFileOf(root);
+    if (!file) return undefined;
+    let [, branch] = /^ref: refs\/heads\/(.*)/.exec(fs.readFileSync(file, 'utf8')) ?? [];
+    // A repository that keeps its references in a reftable leaves this stand-in there.
+    if (branch === '.invalid') branch = await ask(root, 'branch', '--show-current');
+    return branch || 'a detached HEAD';
+  },
+
+  async movesSince(root, time) {
+    const log = await ask(
+      root,
+      'reflog',
+      `--max-count=${MOST_MOVES}`,
+      '--date=unix',
+      '--format=%H %gd %gs',
+      'HEAD',
+      '--',
+    );
+    const entries = log.split('\n').map((line) => /^(\w+) HEAD@\{(\d+)\} (.*)/.exec(line) ?? []);
+    const moves: { from: string; to: string }[] = [];
+    for (const [index, [, to = '', seconds, action = '']] of entries.entries()) {
+      const from = entries[index + 1]?.[1];
+      if (!from || Number(seconds) < Math.floor(time / 1000)) break;
+      // A commit moves HEAD to the files; everything else moves the files to HEAD.
+      if (/^commit(?! \(merge\))/.test(action)) continue;
+      if (moves[0]?.from === to) moves[0].from = from;
+      else moves.unshift({ from, to });
+    }
+    return moves.filter(({ from, to }) => from !== to);
+  },
+
+  contentsAt(root, commit, files) {
+    const names = files.map((file) => `${commit}:./${path.relative(root, file).replaceAll(path.sep, '/')}`);
+    return readObjects(names, { cwd: root });
+  },
+
+  async committedAt(root) {
+    const seconds = await ask(root, 'log', '--max-count=1', '--format=%ct');
+    return seconds ? Number(seconds) * 1000 : undefined;
+  },
+};

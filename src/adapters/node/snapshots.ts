@@ -1,0 +1,39 @@
+import type { Scan, Snapshots } from '../../engine/ports';
+import { Shadow, type ShadowLimits } from './shadow';
+
+/** Covers every root, and every repository nested in one, with a shadow of its own. */
+export class GitSnapshots implements Snapshots {
+  private readonly shadows = new Map<string, Shadow>();
+
+  constructor(
+    private readonly roots: string[],
+    private readonly limits: ShadowLimits,
+  ) {}
+
+  async take(signal: AbortSignal): Promise<void> {
+    await this.scan(false, signal);
+  }
+
+  compare(): Promise<Scan> {
+    return this.scan(true);
+  }
+
+  dispose(): void {
+    for (const shadow of this.shadows.values()) shadow.dispose();
+  }
+
+  private async scan(report: boolean, signal?: AbortSignal): Promise<Scan> {
+    const scans: Scan[] = [];
+    // A set is walked to its end as it grows.
+    const folders = new Set(this.roots);
+    for (const folder of folders) {
+      const shadow = this.shadows.get(folder) ?? new Shadow(folder, this.limits);
+      this.shadows.set(folder, shadow);
+      scans.push(await shadow.scan(report, signal));
+      for (const nested of shadow.nested) folders.add(nested);
+    }
+    // A root inside another root is seen twice.
+    const changes = new Map(scans.flatMap((scan) => scan.changes).map((change) => [change.file, change]));
+    return { changes: [...changes.values()], gaps: scans.flatMap((scan) => scan.gaps) };
+  }
+}

@@ -1,0 +1,64 @@
+import type Anthropic from '@anthropic-ai/sdk';
+import type { Message, ModelRequest, UserPart } from '../../engine/ports';
+import type { Block } from '../../protocol/replies';
+
+const CACHE = { type: 'ephemeral' } as const;
+
+const converted = new WeakMap<Message, Anthropic.MessageParam>();
+
+export function toWire(request: ModelRequest): Anthropic.MessageCreateParamsStreaming {
+  return {
+    model: request.model,
+    max_tokens: request.maxOutputTokens,
+    stream: true,
+    // Unless `display` is set, what the model says between tool calls never arrives.
+    ...(request.thinking && { thinking: { type: 'adaptive', display: 'summarized' } }),
+    // This marker follows the end of the conversation; the one on the system prompt serves every agent of a role.
+    cache_control: CACHE,
+    system: [{ type: 'text', text: request.system, cache_control: CACHE }],
+    tools: request.tools.map(({ name, description, schema }) => ({
+      name,
+      description,
+      input_schema: schema as Anthropic.Tool.InputSchema,
+    })),
+    messages: request.messages.map(messageToWire),
+  };
+}
+
+function messageToWire(message: Message): Anthropic.MessageParam {
+  let wire = converted.get(message);
+  if (!wire) {
+    wire =
+      message.role === 'user'
+        ? { role: 'user', content: message.parts.map(partToWire) }
+        : { role: 'assistant', content: message.blocks.flatMap(blockToWire) };
+    converted.set(message, wire);
+  }
+  return wire;
+}
+
+/** The API refuses half of a surrogate pair. */
+function wellFormed(text: string): string {
+  return text.replace(/\p{Surrogate}/gu, '\ufffd');
+}
+
+function partToWire(part: UserPart): Anthropic.ContentBlockParam {
+  if (part.type === 'text') return { type: 'text', text: wellFormed(part.text) };
+  return {
+    type: 'tool_result',
+    tool_use_id: part.callId,
+    content: wellFormed(part.text),
+    ...(part.failed && { is_error: true }),
+  };
+}
+
+function blockToWire(block: Block): Anthropic.ContentBlockParam[] {
+  switch (block.type) {
+    case 'text':
+      return block.text.trim() ? [{ type: 'text', text: wellFormed(block.text) }] : [];
+    case 'thinking':
+      return block.original ? [block.original as Anthropic.ThinkingBlockParam] : [];
+    case 'call':
+      return [{ type: 'tool_use', id: block.id, name: block.name, input: block.input }];
+  }
+}

@@ -1,0 +1,85 @@
+import { parseArgs } from 'node:util';
+import { messageOf, Problem } from '../engine/problem';
+
+export const USAGE = `Usage: tutti [COMMAND] [OPTIONS]
+
+  tutti [--model PROVIDER/ID] [--agent NAME] [--session ID] [--yes]
+      Chat in this folder.
+  tutti run [--model PROVIDER/ID] [--agent NAME] [--session ID] [--yes] [--json] PROMPT
+      Make one request. --yes approves whatever would ask; --json prints events as lines.
+  tutti sessions [--json]
+      List this folder's sessions, children included.
+  tutti changes [--session ID] [--json]
+      List the latest chat's changes, or those of a session's chat.
+  tutti revert [--session ID | --file PATH] [--dry-run] [--on-conflict skip|restore] [--any-branch]
+      Undo the latest chat's changes, or one session's or file's, and keep everyone else's.
+  tutti redo [--session ID] [--any-branch]
+      Take back the last revert.
+  tutti storage [--json] [--clean [--older-than DAYS --yes]]
+      Show what Tutti keeps on disk, or clean it up.
+
+The key comes from ANTHROPIC_API_KEY. Exit codes: 0 done, 1 failed, 2 bad usage, 3 step limit, 130 stopped.`;
+
+const OPTIONS = {
+  model: { type: 'string' },
+  agent: { type: 'string' },
+  session: { type: 'string' },
+  file: { type: 'string' },
+  'on-conflict': { type: 'string' },
+  'older-than': { type: 'string' },
+  yes: { type: 'boolean', short: 'y' },
+  json: { type: 'boolean' },
+  'dry-run': { type: 'boolean' },
+  'any-branch': { type: 'boolean' },
+  clean: { type: 'boolean' },
+  help: { type: 'boolean', short: 'h' },
+  version: { type: 'boolean' },
+} as const;
+
+const COMMANDS = {
+  chat: ['model', 'agent', 'session', 'yes'],
+  run: ['model', 'agent', 'session', 'yes', 'json'],
+  sessions: ['json'],
+  changes: ['session', 'json'],
+  revert: ['session', 'file', 'dry-run', 'on-conflict', 'any-branch'],
+  redo: ['session', 'any-branch'],
+  storage: ['json', 'clean', 'older-than', 'yes'],
+} satisfies Record<string, (keyof typeof OPTIONS)[]>;
+
+export class BadUsage extends Problem {}
+
+export interface Arguments {
+  command: keyof typeof COMMANDS;
+  prompt: string;
+  options: ReturnType<typeof parseArgs<{ options: typeof OPTIONS }>>['values'];
+}
+
+export function readArguments(args: string[]): Arguments {
+  const { values: options, positionals } = parse(args);
+  const [name = 'chat', ...words] = positionals;
+  if (!Object.hasOwn(COMMANDS, name))
+    throw new BadUsage(`There is no command "${name}". To make a request: tutti run "…"`);
+  const command = name as Arguments['command'];
+  const prompt = words.join(' ');
+  if (options.help || options.version) return { command, prompt, options };
+
+  const stray = Object.keys(options).find((option) => !(COMMANDS[command] as string[]).includes(option));
+  if (stray) throw new BadUsage(`--${stray} does not go with "${command}".`);
+  if (command === 'run' && !prompt.trim()) throw new BadUsage('Say what to do: tutti run "…"');
+  if (command !== 'run' && prompt) throw new BadUsage(`"${command}" does not take "${prompt}".`);
+  if (options.session && options.file) throw new BadUsage('Give --session or --file, not both.');
+  if (!['skip', 'restore', undefined].includes(options['on-conflict']))
+    throw new BadUsage('--on-conflict is skip or restore.');
+  if (options['older-than'] !== undefined && !(options.clean && /^\d+$/.test(options['older-than']))) {
+    throw new BadUsage('--older-than goes with --clean, and takes a whole number of days.');
+  }
+  return { command, prompt, options };
+}
+
+function parse(args: string[]): { values: Arguments['options']; positionals: string[] } {
+  try {
+    return parseArgs({ args, options: OPTIONS, allowPositionals: true });
+  } catch (error) {
+    throw new BadUsage(messageOf(error));
+  }
+}

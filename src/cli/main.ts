@@ -1,0 +1,81 @@
+import { version } from '../../package.json';
+import type { Home } from '../adapters/node/home';
+import type { UndoOptions } from '../engine/changes/undo';
+import type { Chat } from '../engine/chat';
+import { Chats } from '../engine/chats';
+import { Host } from '../engine/host';
+import { messageOf, Problem } from '../engine/problem';
+import { type Arguments, BadUsage, readArguments, USAGE } from './arguments';
+import { chatOfSession, latestChat, listChanges, listSessions } from './listings';
+import { print, tell } from './output';
+import { redo, revert } from './revert';
+import { storage } from './storage';
+import { converse, runOnce } from './talk';
+import { terminalPorts } from './terminal-host';
+
+async function dispatch({ command, prompt, options }: Arguments, chats: Chats, home: Home): Promise<number> {
+  const { model, agent: lead, session, file, json = false, yes = false, clean = false } = options;
+  const chosenChat = (): Promise<Chat | undefined> => (session ? chatOfSession(chats, session) : latestChat(chats));
+  const undoOptions = { onConflict: options['on-conflict'], onOtherBranch: options['any-branch'] } as UndoOptions;
+  switch (command) {
+    case 'chat':
+      return converse(chats, { model, lead, session });
+    case 'run':
+      return runOnce(chats, prompt, { model, lead, session, json });
+    case 'sessions':
+      await listSessions(chats, json);
+      return 0;
+    case 'changes':
+      await listChanges(await chosenChat(), json);
+      return 0;
+    case 'revert':
+      return revert(chats.host, await chosenChat(), { ...undoOptions, session, file, dryRun: options['dry-run'] });
+    case 'redo': {
+      const chat = await chosenChat();
+      if (!chat) throw new Problem('There is nothing to redo.');
+      return redo(chat, undoOptions);
+    }
+    case 'storage': {
+      const olderThanDays = options['older-than'] === undefined ? undefined : Number(options['older-than']);
+      return storage(home, chats.host.ports.settings().storageQuotaMb, { clean, olderThanDays, yes, json });
+    }
+  }
+}
+
+async function main(): Promise<number> {
+  const args = readArguments(process.argv.slice(2));
+  if (args.options.help || args.options.version) {
+    print(args.options.help ? USAGE : version);
+    return 0;
+  }
+  const { ports, home, notices } = terminalPorts(process.cwd(), process.env);
+  for (const notice of notices) tell(notice, 'yellow');
+  const withoutTerminal = process.stdin.isTTY ? undefined : 'refuse';
+  const chats = new Chats(new Host(ports, args.options.yes ? 'approve' : withoutTerminal));
+
+  const leave = async (): Promise<void> => {
+    await chats.close();
+    ports.dispose();
+  };
+  // A closed terminal or a closed pipe ends the run in good order, commands included.
+  const interrupt = (): void => void leave().finally(() => process.exit(143));
+  process.on('SIGTERM', interrupt).on('SIGHUP', interrupt);
+  process.stdout.on('error', interrupt);
+  process.stderr.on('error', interrupt);
+  try {
+    return await dispatch(args, chats, home);
+  } finally {
+    await leave();
+  }
+}
+
+main().then(
+  (code) => {
+    process.exitCode = code;
+  },
+  (error) => {
+    tell(messageOf(error), 'red');
+    if (error instanceof BadUsage) tell('See tutti --help.');
+    process.exitCode = error instanceof BadUsage ? 2 : 1;
+  },
+);

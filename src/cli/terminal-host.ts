@@ -1,0 +1,41 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { readEditorSettings } from '../adapters/config/editor-settings';
+import { loadSettings } from '../adapters/config/settings';
+import { DiskFiles } from '../adapters/node/disk';
+import { Home } from '../adapters/node/home';
+import { type NodePorts, nodePorts } from '../adapters/node/node-ports';
+import { Ripgrep } from '../adapters/node/ripgrep';
+import { Problem } from '../engine/problem';
+
+export interface TerminalPorts {
+  ports: NodePorts;
+  home: Home;
+  /** What was skipped in the configuration. */
+  notices: string[];
+}
+
+/** The ports for one folder, with no editor. */
+export function terminalPorts(folder: string, env: NodeJS.ProcessEnv): TerminalPorts {
+  const root = fs.realpathSync.native(folder);
+  const home = new Home(env.TUTTI_HOME || undefined);
+  const { settings, notices } = loadSettings(home, root);
+  const { encoding, excludes } = readEditorSettings(root);
+  const ports = nodePorts({
+    home,
+    roots: [{ name: path.basename(root), path: root }],
+    settings: () => settings,
+    files: new DiskFiles(() => encoding),
+    search: new Ripgrep(
+      async () => (await import('@vscode/ripgrep')).rgPath,
+      () => excludes,
+    ),
+    anthropicUrl: env.ANTHROPIC_BASE_URL,
+    async anthropicKey() {
+      const key = env.ANTHROPIC_API_KEY?.trim();
+      if (!key) throw new Problem('There is no Anthropic API key. Set ANTHROPIC_API_KEY and try again.', 'setKey');
+      return key;
+    },
+  });
+  return { ports, home, notices };
+}
