@@ -1,0 +1,24 @@
+import fs from 'node:fs';
+import { defineConfig } from 'vitest/config';
+
+/** Prompts are imported as text, as they are in the bundle. */
+const markdownAsText = {
+  name: 'markdown-as-text',
+  load: (id) => (id.endsWith('.md') ? `export default ${JSON.stringify(fs.readFileSync(id, 'utf8'))}` : undefined),
+};
+
+export default defineConfig({
+  plugins: [markdownAsText],
+  test: {
+    projects: [
+      {
+        extends: true,
+        test: { name: 'core', include: ['test/**/*.test.ts'], exclude: ['test/editor'], testTimeout: 60_000 },
+      },
+      {
+        extends: true,
+        test: { name: 'editor', include: ['test/editor/**/*.test.ts'], testTimeout: 180_000, hookTimeout: 180_000 },
+      },
+    ],
+  },
+});
