@@ -1,1 +1,58 @@
-export {};
+import type * as vscode from 'vscode';
+import { Home } from './adapters/node/home';
+import { callForAttention } from './vscode/attention';
+import { ChatActions } from './vscode/chat-actions';
+import { registerCommands } from './vscode/commands';
+import { Configuration } from './vscode/configuration';
+import { CurrentChat } from './vscode/current-chat';
+import { reporting } from './vscode/errors';
+import { Keys } from './vscode/keys';
+import { Panel } from './vscode/panel';
+import { carryOut } from './vscode/panel-requests';
+import { followCommits } from './vscode/review/commits';
+import { Decisions } from './vscode/review/decisions';
+import { Diffs } from './vscode/review/diffs';
+import { ReviewDocuments } from './vscode/review/documents';
+import { Marks } from './vscode/review/marks';
+import { ReviewCommands } from './vscode/review/review-commands';
+import { UndoActions } from './vscode/review/undo-actions';
+
+let running: CurrentChat | undefined;
+
+export function activate(context: vscode.ExtensionContext): void {
+  const home = new Home();
+  const parts = { context, home, keys: new Keys(context.secrets), configuration: new Configuration(home) };
+  const current = new CurrentChat(parts);
+  const panel = new Panel(parts, current);
+  const diffs = new Diffs(current);
+  const undo = new UndoActions(current, diffs);
+  const decisions = new Decisions(current, undo);
+  const chat = new ChatActions(parts, current, panel, undo);
+  const actions = {
+    current,
+    chat,
+    diffs,
+    decisions,
+    undo,
+    review: new ReviewCommands(current, diffs, decisions, undo),
+  };
+
+  running = current;
+  context.subscriptions.push(
+    parts.keys,
+    parts.configuration,
+    panel,
+    diffs,
+    new ReviewDocuments(current),
+    new Marks(current),
+    followCommits(current),
+    callForAttention(current, panel),
+    registerCommands(actions),
+    panel.onRequest((request) => reporting(() => carryOut(request, actions))),
+  );
+}
+
+/** VS Code waits for this, unlike for subscriptions, so runs end in good order. */
+export async function deactivate(): Promise<void> {
+  await running?.dispose();
+}

@@ -131,7 +131,7 @@ export class Chat {
 
   requestText(requestId: string): string {
     const posted = this.log.events.find((event) => event.type === 'inbox.posted' && event.id === requestId);
-    if (posted?.type !== 'inbox.posted' || !this.log.state.requests.includes(requestId)) {
+    if (posted?.type !== 'inbox.posted' || !this.log.state.shownRequests.includes(requestId)) {
       throw new Problem(`This chat has no request ${requestId}.`);
     }
     return posted.text;

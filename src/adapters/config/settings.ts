@@ -15,8 +15,8 @@ export interface LoadedSettings {
 type Layer = Record<string, unknown>;
 
 /** Later wins: the defaults, the user's `config.json`, the editor's settings, the project's `config.json`. */
-export function loadSettings(home: Home, root: string, editor: Layer = {}): LoadedSettings {
-  const projectFile = path.join(root, '.tutti', 'config.json');
+export function loadSettings(home: Home, root: string | undefined, editor: Layer = {}): LoadedSettings {
+  const projectFile = root ? path.join(root, '.tutti', 'config.json') : home.configFile;
   // With the home folder open as the workspace, the two files are one, and it is the user's.
   const project = projectFile === home.configFile ? {} : checked(readJsonObject(projectFile), projectFile);
   const skipped = USER_ONLY_SETTINGS.filter((key) => key in project);

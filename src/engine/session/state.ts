@@ -14,6 +14,8 @@ export class ChatState {
   readonly previews = new Previews();
   /** The ids of the user's requests, oldest first, rewound ones included. */
   readonly requests: string[] = [];
+  /** Those that were not rewound. */
+  readonly shownRequests: string[] = [];
   /** The request that is being worked on. */
   requestId = '';
 
@@ -31,12 +33,15 @@ export class ChatState {
       }
       case 'chat.rewound':
         this.session(this.id).rewind(event.requestId);
+        this.shownRequests.splice(this.shownRequests.indexOf(event.requestId));
         break;
       case 'session.started':
         this.sessions.set(event.sessionId, new Session(event));
         break;
       case 'inbox.posted':
-        if (event.from === 'user' && event.sessionId === this.id) this.requests.push(event.id);
+        if (event.from !== 'user' || event.sessionId !== this.id) break;
+        this.requests.push(event.id);
+        this.shownRequests.push(event.id);
         break;
       case 'inbox.delivered':
         if (event.sessionId === this.id) this.requestId = this.requests.at(-1) ?? '';

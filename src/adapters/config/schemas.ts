@@ -1,0 +1,25 @@
+import * as z from 'zod';
+import { Settings, USER_ONLY_SETTINGS } from '../../engine/settings';
+
+type Schema = Record<string, unknown>;
+
+function withoutNoise(schema: unknown): Schema & { properties: Record<string, Schema> } {
+  return JSON.parse(JSON.stringify(schema, (_key, value) => (value === Number.MAX_SAFE_INTEGER ? undefined : value)));
+}
+
+/** The JSON schema of `config.json`. */
+export function configSchema(): Schema & { properties: Record<string, Schema> } {
+  const schema = withoutNoise(z.toJSONSchema(Settings, { io: 'input', target: 'draft-7' }));
+  return { ...schema, allowComments: true, allowTrailingCommas: true };
+}
+
+/** The `tutti.*` settings as the manifest declares them. VS Code ignores a workspace's value for a machine setting. */
+export function editorSettings(): Record<string, Schema> {
+  const entries = Object.entries(configSchema().properties).map(([key, schema]) => {
+    const scope = USER_ONLY_SETTINGS.includes(key as keyof Settings) ? 'machine' : 'window';
+    // The settings editor shows a missing text as an empty one, which must not read as a mistake.
+    const pattern = typeof schema.pattern === 'string' ? { pattern: `^$|${schema.pattern}` } : {};
+    return [`tutti.${key}`, { ...schema, ...pattern, scope }];
+  });
+  return Object.fromEntries(entries);
+}

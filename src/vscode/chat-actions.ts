@@ -1,0 +1,141 @@
+import * as vscode from 'vscode';
+import type { ChatChoices } from '../engine/chat';
+import { KNOWN_MODELS } from '../engine/models/catalogue';
+import { firstLine } from '../engine/wording';
+import type { Remedy } from '../protocol/events';
+import { cleanUpStorage } from './clean-up';
+import type { CurrentChat } from './current-chat';
+import type { EditorParts } from './engine';
+import { uriOf } from './folders';
+import type { Panel } from './panel';
+import type { UndoActions } from './review/undo-actions';
+
+/** What the user can do to a chat as a whole, from the panel or the palette. */
+export class ChatActions {
+  constructor(
+    private readonly parts: EditorParts,
+    private readonly current: CurrentChat,
+    private readonly panel: Panel,
+    private readonly undo: UndoActions,
+  ) {}
+
+  async openChat(): Promise<void> {
+    await this.panel.reveal();
+    this.panel.post({ type: 'focusComposer' });
+  }
+
+  async newChat(): Promise<void> {
+    this.current.startNew();
+    await this.openChat();
+  }
+
+  async showHistory(): Promise<void> {
+    const chats = await this.current.require().chats.list();
+    await this.panel.reveal();
+    this.panel.post({ type: 'history', chats });
+  }
+
+  async send(text: string): Promise<void> {
+    const { chat } = this.current.require();
+    const requests = chat.log.state.requests.length;
+    try {
+      if (!chat.busy) this.parts.configuration.reload();
+      await chat.send(text);
+    } catch (error) {
+      if (chat.log.state.requests.length === requests) this.panel.post({ type: 'restoreDraft', text });
+      throw error;
+    }
+  }
+
+  /** The chat on screen, or if that is idle, those that run behind it. */
+  async stop(): Promise<void> {
+    const { chat, chats } = this.current.require();
+    await Promise.all((chat.busy ? [chat] : chats.busy()).map((busy) => busy.stop()));
+  }
+
+  async configure(choices: ChatChoices): Promise<void> {
+    const { chat } = this.current.require();
+    await chat.configure(choices);
+    if (chat.isEmpty) this.panel.sendAll();
+  }
+
+  async selectModel(): Promise<void> {
+    const present = this.current.require().chat.choices().model;
+    const known = KNOWN_MODELS.map(({ id, summary, price }) => ({
+      label: `anthropic/${id}`,
+      description: `anthropic/${id}` === present ? 'this chat' : undefined,
+      detail: `${summary}. $${price.input} in, $${price.output} out for a million tokens.`,
+    }));
+    const another = { label: 'Another model…' };
+    const picked = await vscode.window.showQuickPick([...known, another], { title: 'The model that leads this chat' });
+    const model =
+      picked === another
+        ? await vscode.window.showInputBox({ title: 'The model, as provider/id', value: present })
+        : picked?.label;
+    if (model?.trim()) await this.configure({ model: model.trim() });
+  }
+
+  async remedy(remedy: Remedy): Promise<void> {
+    switch (remedy) {
+      case 'setKey': {
+        const { chat } = this.current;
+        const last = chat?.log.events.at(-1);
+        const failedForKey = last?.type === 'run.ended' && last.failure?.remedy === 'setKey';
+        if ((await this.parts.keys.ask()) && failedForKey && chat === this.current.chat) await this.remedy('retry');
+        return;
+      }
+      case 'retry':
+        return this.send('Try again.');
+      case 'selectModel':
+        return this.selectModel();
+      case 'newChat':
+        return this.newChat();
+      case 'cleanUp':
+        await cleanUpStorage(this.parts);
+        return this.current.engine?.ports.quota.recount();
+    }
+  }
+
+  async openFile(file: string, line = 1): Promise<void> {
+    const { paths } = this.current.require().chats.host;
+    const at = new vscode.Position(Math.max(0, line - 1), 0);
+    await vscode.commands.executeCommand('vscode.open', uriOf((await paths.resolve(file)).file), {
+      selection: new vscode.Range(at, at),
+    });
+  }
+
+  async rewind(chosen?: string): Promise<void> {
+    const { chat } = this.current.require();
+    const requestId = chosen ?? (await this.pickRequest('Rewind to before which message?'));
+    if (!requestId) return;
+    const text = chat.requestText(requestId);
+    const scope = { kind: 'since', requestId } as const;
+    const [withFiles, chatOnly] = ['Rewind Chat and Files', 'Rewind Chat Only'];
+    const { edits, conflicts } = await chat.undo.plan(scope);
+    const choice = await vscode.window.showWarningMessage(
+      `Rewind to before "${firstLine(text, 60)}"?`,
+      { modal: true, detail: 'That message and all after it leave the chat. To keep them too, fork the chat instead.' },
+      ...(edits.length || conflicts.length ? [withFiles, chatOnly] : ['Rewind']),
+    );
+    if (!choice) return;
+    await chat.stop();
+    if (choice === withFiles && !(await this.undo.revert(scope))) return;
+    await chat.rewind(requestId);
+    this.panel.post({ type: 'restoreDraft', text });
+  }
+
+  async fork(chosen?: string): Promise<void> {
+    const { chat, chats } = this.current.require();
+    const requestId = chosen ?? (await this.pickRequest('Fork from before which message?'));
+    if (!requestId) return;
+    this.current.show(await chats.fork(chat, requestId));
+    this.panel.post({ type: 'restoreDraft', text: chat.requestText(requestId) });
+  }
+
+  private async pickRequest(title: string): Promise<string | undefined> {
+    const { chat } = this.current.require();
+    const items = chat.log.state.shownRequests.map((id) => ({ id, label: firstLine(chat.requestText(id)) }));
+    if (!items.length) void vscode.window.showInformationMessage('This chat has no messages yet.');
+    return items.length ? (await vscode.window.showQuickPick(items.reverse(), { title }))?.id : undefined;
+  }
+}

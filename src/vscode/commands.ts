@@ -1,0 +1,53 @@
+import * as vscode from 'vscode';
+import type { ChatActions } from './chat-actions';
+import type { CurrentChat } from './current-chat';
+import { reporting } from './errors';
+import type { Decisions } from './review/decisions';
+import type { Diffs } from './review/diffs';
+import type { ReviewCommands } from './review/review-commands';
+import type { UndoActions } from './review/undo-actions';
+
+/** All that the user can ask for, by palette or by panel. */
+export interface Actions {
+  current: CurrentChat;
+  chat: ChatActions;
+  diffs: Diffs;
+  decisions: Decisions;
+  review: ReviewCommands;
+  undo: UndoActions;
+}
+
+export function registerCommands({ current, chat, decisions, review, undo }: Actions): vscode.Disposable {
+  const commands: Record<string, (argument?: object) => unknown> = {
+    openChat: () => chat.openChat(),
+    newChat: () => chat.newChat(),
+    showHistory: () => chat.showHistory(),
+    stop: () => chat.stop(),
+    setApiKey: () => chat.remedy('setKey'),
+    selectModel: () => chat.selectModel(),
+    rewind: () => chat.rewind(),
+    fork: () => chat.fork(),
+    cleanUpStorage: () => chat.remedy('cleanUp'),
+    reviewChanges: () => review.review(),
+    accept: (uri) => review.decideFile('accept', uri),
+    reject: (uri) => review.decideFile('reject', uri),
+    acceptHunk: (lens) => review.decideHunk('accept', lens),
+    rejectHunk: (lens) => review.decideHunk('reject', lens),
+    acceptAgent: () => review.decideAgent('accept'),
+    rejectAgent: () => review.decideAgent('reject'),
+    acceptAll: () => review.decideAll('accept'),
+    rejectAll: () => review.decideAll('reject'),
+    applyRest: () => decisions.applyRest(),
+    nextChange: () => review.move(1),
+    previousChange: () => review.move(-1),
+    revert: (uri) => review.revert(uri),
+    redo: () => undo.redo(),
+  };
+  return vscode.Disposable.from(
+    ...Object.entries(commands).map(([name, run]) =>
+      vscode.commands.registerCommand(`tutti.${name}`, (argument) =>
+        reporting(() => current.ready.then(() => run(argument))),
+      ),
+    ),
+  );
+}

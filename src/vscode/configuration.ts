@@ -1,0 +1,63 @@
+import * as vscode from 'vscode';
+import { excludeGlobs } from '../adapters/config/editor-settings';
+import { type LoadedSettings, loadSettings } from '../adapters/config/settings';
+import type { Home } from '../adapters/node/home';
+import { messageOf } from '../engine/problem';
+import { Settings, USER_ONLY_SETTINGS } from '../engine/settings';
+import { workspaceRoots } from './folders';
+
+/** The settings from every source, read again after any of them may have changed. */
+export class Configuration implements vscode.Disposable {
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changed.event;
+  private loaded?: LoadedSettings;
+  private readonly watching = vscode.Disposable.from(
+    this.changed,
+    vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration('tutti') && this.reload()),
+    vscode.workspace.onDidSaveTextDocument(({ uri }) => uri.path.endsWith('/config.json') && this.reload()),
+  );
+
+  constructor(private readonly home: Home) {}
+
+  /** Throws a `Problem` while they cannot be read. */
+  settings(): Settings {
+    return this.load().settings;
+  }
+
+  problems(): string[] {
+    try {
+      return this.load().notices;
+    } catch (error) {
+      return [messageOf(error)];
+    }
+  }
+
+  reload(): void {
+    this.loaded = undefined;
+    this.changed.fire();
+  }
+
+  dispose(): void {
+    this.watching.dispose();
+  }
+
+  private load(): LoadedSettings {
+    this.loaded ??= loadSettings(this.home, workspaceRoots()[0]?.path, editorLayer());
+    return this.loaded;
+  }
+}
+
+/** Only what someone set: VS Code's copy of a default must not hide a value in `config.json`. */
+function editorLayer(): Record<string, unknown> {
+  const section = vscode.workspace.getConfiguration('tutti');
+  const entries = (Object.keys(Settings.shape) as (keyof Settings)[]).map((key) => {
+    const { globalValue, workspaceValue } = section.inspect(key) ?? {};
+    return [key, USER_ONLY_SETTINGS.includes(key) ? globalValue : (workspaceValue ?? globalValue)] as const;
+  });
+  return Object.fromEntries(entries.filter(([, value]) => value !== undefined && value !== ''));
+}
+
+export function excludesOf(root: vscode.Uri): string[] {
+  const section = vscode.workspace.getConfiguration(undefined, root);
+  return excludeGlobs(section.get('files.exclude'), section.get('search.exclude'));
+}

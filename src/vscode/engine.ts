@@ -1,0 +1,42 @@
+import type * as vscode from 'vscode';
+import type { Home } from '../adapters/node/home';
+import { type NodePorts, nodePorts } from '../adapters/node/node-ports';
+import { Ripgrep } from '../adapters/node/ripgrep';
+import { Chats } from '../engine/chats';
+import { Host } from '../engine/host';
+import { type Configuration, excludesOf } from './configuration';
+import { EditorFiles } from './editor-files';
+import { uriOf, workspaceRoots } from './folders';
+import type { Keys } from './keys';
+
+export interface EditorParts {
+  context: vscode.ExtensionContext;
+  home: Home;
+  keys: Keys;
+  configuration: Configuration;
+}
+
+export interface Engine {
+  chats: Chats;
+  ports: NodePorts;
+}
+
+/** The engine on VS Code's ports, for the folders that are open now. There is none without a folder. */
+export function startEngine({ context, home, keys, configuration }: EditorParts): Engine | undefined {
+  const [first, ...others] = workspaceRoots();
+  if (!first) return undefined;
+  const ripgrep = context.asAbsolutePath(process.platform === 'win32' ? 'dist/rg.exe' : 'dist/rg');
+  const ports = nodePorts({
+    home,
+    roots: [first, ...others],
+    settings: () => configuration.settings(),
+    files: new EditorFiles(),
+    search: new Ripgrep(
+      () => ripgrep,
+      (root) => excludesOf(uriOf(root)),
+    ),
+    anthropicKey: () => keys.require(),
+    anthropicUrl: process.env.ANTHROPIC_BASE_URL,
+  });
+  return { chats: new Chats(new Host(ports)), ports };
+}

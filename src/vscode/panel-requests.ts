@@ -1,0 +1,50 @@
+import * as vscode from 'vscode';
+import type { Actions } from './commands';
+import type { ActionRequest } from './panel';
+
+export function carryOut(request: ActionRequest, { current, chat, diffs, decisions, undo }: Actions): unknown {
+  switch (request.type) {
+    case 'send':
+      return chat.send(request.text);
+    case 'stop':
+      return chat.stop();
+    case 'newChat':
+      return chat.newChat();
+    case 'showHistory':
+      return chat.showHistory();
+    case 'openChat':
+      return current.open(request.chatId);
+    case 'setMode':
+      return chat.configure({ mode: request.mode });
+    case 'remedy':
+      return chat.remedy(request.remedy);
+    case 'openFolder':
+      return vscode.commands.executeCommand('vscode.openFolder');
+    case 'openFile':
+      return chat.openFile(request.file, request.line);
+    case 'answer':
+      return current.require().chat.approvals.answer(request.approvalId, request.allowed, request.reason);
+    case 'showPreview':
+      return diffs.showPreview(request.previewId, request.file);
+    case 'accept':
+      return decisions.accept(request.scope, request.previewId);
+    case 'reject':
+      return decisions.reject(request.scope, request.previewId, request.reason);
+    case 'applyRest':
+      return decisions.applyRest();
+    case 'reopenPreview':
+      return current.require().chat.review.reopen(request.previewId);
+    case 'showChanges':
+      return diffs.showChanges(request.scope);
+    case 'keep':
+      return decisions.accept(request.scope);
+    case 'revert':
+      return undo.revert(request.scope);
+    case 'redo':
+      return undo.redo();
+    case 'rewind':
+      return chat.rewind(request.requestId);
+    case 'fork':
+      return chat.fork(request.requestId);
+  }
+}

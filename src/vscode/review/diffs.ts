@@ -1,0 +1,150 @@
+import path from 'node:path';
+import * as vscode from 'vscode';
+import { changesWith, partsIn } from '../../engine/changes/scope';
+import type { Chat } from '../../engine/chat';
+import { changedFiles, previewView } from '../../engine/session/file-views';
+import type { Scope } from '../../protocol/changes';
+import type { ChangedFile, FileView } from '../../protocol/view';
+import type { CurrentChat } from '../current-chat';
+import { reporting } from '../errors';
+import { uriOf } from '../folders';
+import { addressOf, uriFor } from './addresses';
+
+const MANY_PROPOSALS = 'Proposed changes';
+
+/** A file of a preview that still has something to decide. */
+export interface OpenProposal extends FileView {
+  previewId: string;
+}
+
+export function openProposals(chat: Chat): OpenProposal[] {
+  const { state } = chat.log;
+  return state.previews
+    .open()
+    .flatMap((preview) => previewView(state, preview).files.map((file) => ({ ...file, previewId: preview.id })))
+    .filter(({ verdict }) => verdict === 'open');
+}
+
+export function filesIn(chat: Chat, scope: Scope): ChangedFile[] {
+  const { state } = chat.log;
+  const { changes, stands } = state.journal;
+  return changedFiles(state, changesWith(changes, partsIn(state, changes, scope, stands)));
+}
+
+export function authorNames({ authors }: FileView): string {
+  return [...new Set(authors.map(({ agent }) => agent))].join(', ') || 'overlapping commands';
+}
+
+/** Opens and closes the diff editors. A preview appears by itself, but never where the user may be typing. */
+export class Diffs implements vscode.Disposable {
+  private turn: Promise<void> = Promise.resolve();
+  private readonly listening: vscode.Disposable;
+
+  constructor(private readonly current: CurrentChat) {
+    this.listening = vscode.Disposable.from(
+      current.onDidSwitch(() => this.follow()),
+      current.onEvent(({ chat, event }) => chat === current.chat && event.type.startsWith('preview.') && this.follow()),
+    );
+  }
+
+  /** One file in a diff editor, or all that are open in the preview in one multi-file diff. */
+  async showPreview(previewId?: string, file?: string, options?: vscode.TextDocumentShowOptions): Promise<void> {
+    const { chat } = this.current.require();
+    const proposals = openProposals(chat).filter(
+      (proposal) =>
+        (previewId ?? proposal.previewId) === proposal.previewId && (file ?? proposal.file) === proposal.file,
+    );
+    const sides = proposals.map(({ previewId, file, label }) =>
+      (['base', 'proposal'] as const).map((side) => uriFor({ chatId: chat.id, file, side, previewId }, label)),
+    );
+    const [first] = proposals;
+    if (!first) return;
+    if (proposals.length > 1) {
+      const entries = sides.map(([base, proposal]) => [proposal, base, proposal]);
+      await vscode.commands.executeCommand('vscode.changes', MANY_PROPOSALS, entries);
+      return;
+    }
+    const deed = { added: 'new', deleted: 'deletion', modified: 'proposed' }[first.kind];
+    const title = `${path.basename(first.file)} (${deed}, by ${authorNames(first)})`;
+    const viewColumn = proposalTabs().find(({ file }) => file === first.file)?.tab.group.viewColumn;
+    await vscode.commands.executeCommand('vscode.diff', ...sides.flat(), title, {
+      preview: false,
+      viewColumn,
+      ...options,
+    });
+  }
+
+  /** The real files beside what they would be without these changes. */
+  async showChanges(scope: Scope): Promise<void> {
+    const { chat, ports } = this.current.require();
+    const entries: [vscode.Uri, vscode.Uri, vscode.Uri][] = [];
+    for (const { file, label } of filesIn(chat, scope)) {
+      const about = { chatId: chat.id, file };
+      const exists = (await ports.files.info(file))?.kind === 'file';
+      const present = exists ? uriOf(file) : uriFor({ ...about, side: 'missing' }, label);
+      entries.push([uriOf(file), uriFor({ ...about, side: 'without', scope }, label), present]);
+    }
+    const [first] = entries;
+    if (!first) void vscode.window.showInformationMessage('There are no changes to review.');
+    else if (entries.length > 1) await vscode.commands.executeCommand('vscode.changes', "Tutti's changes", entries);
+    else
+      await vscode.commands.executeCommand(
+        'vscode.diff',
+        first[1],
+        first[2],
+        `${path.basename(first[0].fsPath)} (Tutti's changes)`,
+      );
+  }
+
+  dispose(): void {
+    this.listening.dispose();
+  }
+
+  private follow(): void {
+    this.turn = this.turn.then(() => reporting(() => this.catchUp()));
+  }
+
+  /** Closes what has been decided, and shows the next proposal unless one is on screen. */
+  private async catchUp(): Promise<void> {
+    const { chat } = this.current;
+    const open = chat ? openProposals(chat) : [];
+    const tabs = proposalTabs();
+    const isOpen = (shown: ProposalTab): boolean =>
+      open.some(({ previewId, file }) => previewId === shown.previewId && file === shown.file);
+    const done = tabs.filter((shown) => !isOpen(shown) && !shown.tab.isDirty);
+    const overviews = allTabs().filter((tab) => tab.label.startsWith(MANY_PROPOSALS) && !tab.isDirty);
+    const [next] = open;
+    if (next && !tabs.some(isOpen) && !overviews.length) {
+      const viewColumn = done.find(({ tab }) => tab.isActive)?.tab.group.viewColumn ?? columnAwayFromTyping();
+      await this.showPreview(next.previewId, next.file, { viewColumn, preserveFocus: true });
+    }
+    // Opening a tab may have replaced the objects that stand for the others.
+    const closing = proposalTabs().flatMap((shown) => (isOpen(shown) || shown.tab.isDirty ? [] : shown.tab));
+    if (closing.length || (!next && overviews.length))
+      await vscode.window.tabGroups.close([...closing, ...(next ? [] : overviews)], true);
+  }
+}
+
+interface ProposalTab {
+  tab: vscode.Tab;
+  previewId: string;
+  file: string;
+}
+
+function allTabs(): vscode.Tab[] {
+  return vscode.window.tabGroups.all.flatMap((group) => group.tabs);
+}
+
+function proposalTabs(): ProposalTab[] {
+  return allTabs().flatMap((tab) => {
+    const address = tab.input instanceof vscode.TabInputTextDiff ? addressOf(tab.input.modified) : undefined;
+    return address?.side === 'proposal' ? { tab, ...address } : [];
+  });
+}
+
+/** A tab that opens in the active group takes the keys that were meant for the editor under it. */
+function columnAwayFromTyping(): vscode.ViewColumn {
+  const { activeTabGroup, all } = vscode.window.tabGroups;
+  if (!activeTabGroup.tabs.length) return activeTabGroup.viewColumn;
+  return all.find((group) => !group.isActive)?.viewColumn ?? vscode.ViewColumn.Beside;
+}

@@ -1,0 +1,116 @@
+import * as vscode from 'vscode';
+import { partsIn } from '../../engine/changes/scope';
+import { displayText, isBinary } from '../../engine/changes/text-file';
+import type { FileContent } from '../../engine/ports';
+import type { CurrentChat } from '../current-chat';
+import { type Address, addressOf, PROPOSAL_SCHEME, VERSION_SCHEME } from './addresses';
+
+/** With it, VS Code reads a proposal as UTF-8 whatever `files.encoding` says. It never reaches the real file. */
+const MARK = '\ufeff';
+
+/** Serves the sides of Tutti's diffs from the chats' logs. Saving a proposal revises it, and touches no real file. */
+export class ReviewDocuments implements vscode.FileSystemProvider, vscode.Disposable {
+  private readonly proposalChanged = new vscode.EventEmitter<vscode.FileChangeEvent[]>();
+  readonly onDidChangeFile = this.proposalChanged.event;
+  private readonly versionChanged = new vscode.EventEmitter<vscode.Uri>();
+  /** VS Code reads a document again only if its time has moved on. */
+  private readonly served = new Map<string, { text: string; mtime: number }>();
+  private readonly registrations: vscode.Disposable;
+
+  constructor(private readonly current: CurrentChat) {
+    this.registrations = vscode.Disposable.from(
+      this.proposalChanged,
+      this.versionChanged,
+      vscode.workspace.registerFileSystemProvider(PROPOSAL_SCHEME, this, { isCaseSensitive: true }),
+      vscode.workspace.registerTextDocumentContentProvider(VERSION_SCHEME, {
+        onDidChange: this.versionChanged.event,
+        provideTextDocumentContent: async (uri) => (await this.load(uri)).text,
+      }),
+      vscode.workspace.onDidCloseTextDocument(({ uri }) => this.served.delete(uri.toString())),
+      current.onEvent(
+        ({ event }) => /^preview\.(decided|reopened)|^changes\.written/.test(event.type) && this.refresh(),
+      ),
+    );
+  }
+
+  async stat(uri: vscode.Uri): Promise<vscode.FileStat> {
+    const { text, editable } = await this.load(uri);
+    let served = this.served.get(uri.toString());
+    if (served?.text !== text) served = { text, mtime: Math.max(Date.now(), (served?.mtime ?? 0) + 1) };
+    this.served.set(uri.toString(), served);
+    const permissions = editable ? undefined : vscode.FilePermission.Readonly;
+    return {
+      type: vscode.FileType.File,
+      ctime: 0,
+      mtime: served.mtime,
+      size: Buffer.byteLength(MARK + text),
+      permissions,
+    };
+  }
+
+  async readFile(uri: vscode.Uri): Promise<Uint8Array> {
+    return Buffer.from(MARK + (await this.load(uri)).text);
+  }
+
+  async writeFile(uri: vscode.Uri, bytes: Uint8Array): Promise<void> {
+    const address = addressOf(uri);
+    if (address?.side !== 'proposal') throw vscode.FileSystemError.NoPermissions(uri);
+    const chat = await this.current.require().chats.open(address.chatId);
+    await chat.review.revise(address.previewId, address.file, new TextDecoder().decode(bytes));
+  }
+
+  watch(): vscode.Disposable {
+    return new vscode.Disposable(() => {});
+  }
+
+  readDirectory(): [string, vscode.FileType][] {
+    return [];
+  }
+
+  readonly createDirectory = refuse;
+  readonly delete = refuse;
+  readonly rename = refuse;
+
+  dispose(): void {
+    this.registrations.dispose();
+  }
+
+  private refresh(): void {
+    for (const { uri } of vscode.workspace.textDocuments) {
+      if (uri.scheme === VERSION_SCHEME) this.versionChanged.fire(uri);
+      if (uri.scheme === PROPOSAL_SCHEME) this.proposalChanged.fire([{ type: vscode.FileChangeType.Changed, uri }]);
+    }
+  }
+
+  private async load(uri: vscode.Uri): Promise<{ text: string; editable: boolean }> {
+    const address = addressOf(uri);
+    if (!address) throw vscode.FileSystemError.FileNotFound(uri);
+    await this.current.ready;
+    const content = await this.contentAt(address);
+    const encoding = this.current.require().ports.files.encodingOf(address.file);
+    if (!content) return { text: '', editable: false };
+    if (content.link) return { text: `A link to ${content.bytes}`, editable: false };
+    if (isBinary(content.bytes, encoding))
+      return { text: `A binary file of ${content.bytes.length} bytes`, editable: false };
+    return { text: await displayText(content.bytes, encoding), editable: true };
+  }
+
+  private async contentAt(address: Address): Promise<FileContent | null> {
+    if (address.side === 'missing') return null;
+    const { chats, ports } = this.current.require();
+    const chat = await chats.open(address.chatId);
+    if (address.side !== 'without') {
+      const { before, after } = await chat.review.proposal(address.previewId, address.file);
+      return address.side === 'base' ? before : after;
+    }
+    const { state } = chat.log;
+    const ofFile = state.journal.changes.filter(({ file }) => file === address.file);
+    const parts = [...partsIn(state, ofFile, address.scope, state.journal.stands)];
+    const [edit] = (await chat.undo.plan({ kind: 'parts', parts }, { onConflict: 'restore' })).edits;
+    return edit ? edit.after : ports.files.read(address.file);
+  }
+}
+
+function refuse(uri: vscode.Uri): never {
+  throw vscode.FileSystemError.NoPermissions(uri);
+}

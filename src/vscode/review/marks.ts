@@ -1,0 +1,129 @@
+import * as vscode from 'vscode';
+import type { Hunk } from '../../engine/changes/hunks';
+import type { Chat } from '../../engine/chat';
+import { clip, count } from '../../engine/wording';
+import type { CurrentChat } from '../current-chat';
+import { PROPOSAL_SCHEME } from './addresses';
+import { hunksOf, subjectOf } from './subject';
+
+const REDRAW_AFTER_MS = 80;
+/** Past this, a file is reviewed as a whole or by keyboard: so many lenses would slow the editor. */
+const MOST_LENSED_HUNKS = 300;
+const MOST_HOVER_LINES = 40;
+
+/** Marks the hunks that wait for review, with their author and their buttons, in proposals and in ordinary editors. */
+export class Marks implements vscode.CodeLensProvider, vscode.Disposable {
+  private readonly lensesChanged = new vscode.EventEmitter<void>();
+  readonly onDidChangeCodeLenses = this.lensesChanged.event;
+  private readonly added = vscode.window.createTextEditorDecorationType({
+    isWholeLine: true,
+    backgroundColor: new vscode.ThemeColor('diffEditor.insertedLineBackground'),
+    borderColor: new vscode.ThemeColor('editorGutter.addedBackground'),
+    borderStyle: 'solid',
+    borderWidth: '0 0 0 2px',
+    overviewRulerColor: new vscode.ThemeColor('editorOverviewRuler.addedForeground'),
+  });
+  private readonly removed = vscode.window.createTextEditorDecorationType({
+    isWholeLine: true,
+    borderColor: new vscode.ThemeColor('editorGutter.deletedBackground'),
+    borderStyle: 'solid',
+    borderWidth: '2px 0 0 0',
+    overviewRulerColor: new vscode.ThemeColor('editorOverviewRuler.deletedForeground'),
+  });
+  private timer?: NodeJS.Timeout;
+  private readonly registrations: vscode.Disposable;
+
+  constructor(private readonly current: CurrentChat) {
+    const redrawAll = (): void => {
+      this.lensesChanged.fire();
+      this.redrawSoon();
+    };
+    this.registrations = vscode.Disposable.from(
+      this.lensesChanged,
+      this.added,
+      this.removed,
+      vscode.languages.registerCodeLensProvider([{ scheme: 'file' }, { scheme: PROPOSAL_SCHEME }], this),
+      current.onDidSwitch(redrawAll),
+      current.onEvent(({ event }) => /^(changes|preview)\./.test(event.type) && redrawAll()),
+      vscode.window.onDidChangeVisibleTextEditors(() => this.redrawSoon()),
+      vscode.window.onDidChangeActiveTextEditor(() => this.redrawSoon()),
+      vscode.workspace.onDidChangeTextDocument(
+        ({ document }) => current.chat && subjectOf(current.chat, document) && this.redrawSoon(),
+      ),
+    );
+  }
+
+  async provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
+    const { chat } = this.current;
+    if (!chat) return [];
+    const [yes, no] = document.uri.scheme === PROPOSAL_SCHEME ? ['Accept', 'Reject'] : ['Keep', 'Revert'];
+    return (await this.hunksIn(document)).slice(0, MOST_LENSED_HUNKS).flatMap((hunk) => {
+      const range = document.lineAt(Math.min(hunk.start, document.lineCount - 1)).range;
+      const lens = (title: string, command: string): vscode.CodeLens =>
+        new vscode.CodeLens(range, {
+          title,
+          command,
+          arguments: [{ uri: document.uri.toString(), parts: hunk.parts }],
+        });
+      const size = `+${hunk.end - hunk.start} −${hunk.removed.length}`;
+      return [
+        lens(`$(check) ${yes}`, 'tutti.acceptHunk'),
+        lens(`$(discard) ${no}`, 'tutti.rejectHunk'),
+        lens(`${authorOf(chat, hunk)}, ${size}`, ''),
+      ];
+    });
+  }
+
+  dispose(): void {
+    clearTimeout(this.timer);
+    this.registrations.dispose();
+  }
+
+  /** None if the chat's saved versions have been cleaned away. */
+  private async hunksIn(document: vscode.TextDocument): Promise<Hunk[]> {
+    return this.current.chat ? hunksOf(this.current.chat, document).catch(() => []) : [];
+  }
+
+  private redrawSoon(): void {
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => void this.redraw(), REDRAW_AFTER_MS);
+  }
+
+  private async redraw(): Promise<void> {
+    const { chat } = this.current;
+    for (const editor of vscode.window.visibleTextEditors) {
+      // A proposal's diff has colours of its own.
+      if (editor.document.uri.scheme !== 'file') continue;
+      const hunks = await this.hunksIn(editor.document);
+      const mark = (hunk: Hunk): vscode.DecorationOptions => ({
+        range: editor.document.validateRange(
+          new vscode.Range(hunk.start, 0, Math.max(hunk.start, hunk.end - 1), Number.MAX_SAFE_INTEGER),
+        ),
+        hoverMessage: chat && hoverOf(chat, hunk),
+      });
+      editor.setDecorations(this.added, hunks.filter(({ start, end }) => end > start).map(mark));
+      editor.setDecorations(this.removed, hunks.filter(({ start, end }) => end === start).map(mark));
+    }
+    const active = vscode.window.activeTextEditor?.document;
+    const subject = chat && active && subjectOf(chat, active);
+    const isPending = subject && !subject.previewId && chat.pending.files().includes(subject.file);
+    await vscode.commands.executeCommand('setContext', 'tutti.hasPendingHunks', Boolean(isPending));
+  }
+}
+
+function authorOf({ log: { state } }: Chat, { sessionIds, parts }: Hunk): string {
+  const agents = new Set(sessionIds.flatMap((id) => (id ? state.session(id).agent : [])));
+  const byCommand = state.journal.changes.some(
+    ({ id, source }) => source === 'command' && parts[0]?.startsWith(`${id}.`),
+  );
+  return [...agents].join(' and ') + (byCommand ? `${agents.size ? ' ' : ''}during a command` : '');
+}
+
+function hoverOf(chat: Chat, hunk: Hunk): vscode.MarkdownString {
+  const { removed } = hunk;
+  const hover = new vscode.MarkdownString().appendText(
+    `Tutti: ${authorOf(chat, hunk)}. ${count(removed.length, 'line')} removed.`,
+  );
+  const lines = removed.slice(0, MOST_HOVER_LINES).map((line) => `-${clip(line.replaceAll('\r', ''), 200)}`);
+  return lines.length ? hover.appendCodeblock(lines.join('\n'), 'diff') : hover;
+}

@@ -1,0 +1,204 @@
+import * as vscode from 'vscode';
+import type { Hunk } from '../../engine/changes/hunks';
+import { firstLine } from '../../engine/wording';
+import type { Scope } from '../../protocol/changes';
+import type { FileView } from '../../protocol/view';
+import type { CurrentChat } from '../current-chat';
+import { uriOf } from '../folders';
+import type { Decisions } from './decisions';
+import { authorNames, type Diffs, filesIn, openProposals } from './diffs';
+import { editorUnderReview, hunksOf, type Subject, subjectOf } from './subject';
+import type { UndoActions } from './undo-actions';
+
+export type Answer = 'accept' | 'reject';
+
+/** What a hunk's own buttons pass. */
+interface LensArgument {
+  uri: string;
+  parts: string[];
+}
+
+interface Choice extends vscode.QuickPickItem {
+  scope: Scope;
+}
+
+const ALL: Scope = { kind: 'all' };
+
+/** The review from the palette, the keyboard and the editor's buttons: each finds what is meant, then decides it. */
+export class ReviewCommands {
+  constructor(
+    private readonly current: CurrentChat,
+    private readonly diffs: Diffs,
+    private readonly decisions: Decisions,
+    private readonly undo: UndoActions,
+  ) {}
+
+  async review(): Promise<void> {
+    const { chat } = this.current.require();
+    await (openProposals(chat).length ? this.diffs.showPreview() : this.diffs.showChanges(ALL));
+  }
+
+  /** The open diff, or else whatever the user picks. `uri` comes from an editor's own button. */
+  async decideFile(answer: Answer, uri?: unknown): Promise<void> {
+    const waiting = this.waiting();
+    const shown = this.shownSubject(uri);
+    const subject = waiting.find(({ file, previewId }) => file === shown?.file && previewId === shown.previewId);
+    if (subject) return this.decide(answer, { kind: 'file', file: subject.file }, [subject]);
+    const choices = [
+      { label: 'Everything that waits', scope: ALL },
+      ...this.agentChoices(waiting),
+      ...fileChoices(waiting),
+    ];
+    await this.pickAndDecide(answer, choices, waiting);
+  }
+
+  async decideAgent(answer: Answer): Promise<void> {
+    const waiting = this.waiting();
+    await this.pickAndDecide(answer, this.agentChoices(waiting), waiting);
+  }
+
+  async decideAll(answer: Answer): Promise<void> {
+    await this.decide(answer, ALL, this.waiting());
+  }
+
+  /** The hunk whose button was clicked, or else the one at the cursor. */
+  async decideHunk(answer: Answer, lens?: Partial<LensArgument>): Promise<void> {
+    const { chat } = this.current.require();
+    const editor = editorUnderReview(chat);
+    const document = lens?.parts
+      ? vscode.workspace.textDocuments.find(({ uri }) => uri.toString() === lens.uri)
+      : editor?.document;
+    const subject = document && subjectOf(chat, document);
+    if (!subject) return tellNothingWaits();
+    if (subject.previewId) await this.decisions.saveProposals(subject.previewId);
+    const line = editor?.selection.active.line ?? 0;
+    const isMeant = ({ parts, start, end }: Hunk): boolean =>
+      lens?.parts ? parts.some((part) => lens.parts?.includes(part)) : start <= line && line < Math.max(end, start + 1);
+    const hunk = (await hunksOf(chat, document)).find(isMeant);
+    if (hunk) await this.decisions[answer]({ kind: 'parts', parts: hunk.parts }, subject.previewId);
+    // Nothing is decided unseen: the first press only goes to the hunk.
+    else if (!lens?.parts) await this.move(1);
+  }
+
+  async revert(uri?: unknown): Promise<void> {
+    const { chat } = this.current.require();
+    const { state } = chat.log;
+    const files = filesIn(chat, ALL);
+    const shown = this.shownSubject(uri);
+    if (shown && !shown.previewId && files.some(({ file }) => file === shown.file)) {
+      await this.undo.revert({ kind: 'file', file: shown.file });
+      return;
+    }
+    const requests = state.shownRequests
+      .filter((requestId) => files.some(({ requestIds }) => requestIds.includes(requestId)))
+      .map(
+        (requestId): Choice => ({
+          label: firstLine(chat.requestText(requestId)),
+          description: 'request',
+          scope: { kind: 'request', requestId },
+        }),
+      );
+    const choices = [
+      { label: 'The whole chat', scope: ALL },
+      ...requests.reverse(),
+      ...this.agentChoices(files),
+      ...fileChoices(files),
+    ];
+    const scope = files.length
+      ? (await vscode.window.showQuickPick(choices, { title: 'Revert which changes?' }))?.scope
+      : ALL;
+    if (scope) await this.undo.revert(scope);
+  }
+
+  /** To the next or previous hunk, going on into the next file that waits. */
+  async move(step: 1 | -1): Promise<void> {
+    const { chat } = this.current.require();
+    const editor = editorUnderReview(chat);
+    const line = editor?.selection.active.line ?? 0;
+    const inOrder = <Item>(items: Item[]): Item[] => (step > 0 ? items : items.toReversed());
+    const further =
+      editor && inOrder(await hunksOf(chat, editor.document)).find(({ start }) => (start - line) * step > 0);
+    if (editor && further) return goTo(editor, further);
+
+    const waiting = inOrder(this.waiting());
+    const shown = editor && subjectOf(chat, editor.document);
+    const index = waiting.findIndex(({ file, previewId }) => file === shown?.file && previewId === shown.previewId);
+    const next = waiting[(index + 1) % waiting.length];
+    if (!next) return tellNothingWaits();
+    if (next.previewId) await this.diffs.showPreview(next.previewId, next.file);
+    else if (next.kind === 'deleted') await this.diffs.showChanges({ kind: 'file', file: next.file });
+    else await vscode.commands.executeCommand('vscode.open', uriOf(next.file));
+    const opened = editorUnderReview(chat);
+    const [first] = opened ? inOrder(await hunksOf(chat, opened.document)) : [];
+    if (opened && first) goTo(opened, first);
+  }
+
+  private shownSubject(uri: unknown): Subject | undefined {
+    const { chat } = this.current.require();
+    const clicked =
+      uri instanceof vscode.Uri && vscode.workspace.textDocuments.find((open) => `${open.uri}` === `${uri}`);
+    const document = clicked || editorUnderReview(chat)?.document;
+    return document && subjectOf(chat, document);
+  }
+
+  private waiting(): (FileView & Subject)[] {
+    const { chat } = this.current.require();
+    return [...openProposals(chat), ...filesIn(chat, ALL).filter(({ pending }) => pending)];
+  }
+
+  private agentChoices(files: FileView[]): Choice[] {
+    const { state } = this.current.require().chat.log;
+    const ids = new Set(files.flatMap(({ authors }) => authors.map(({ sessionId }) => sessionId)));
+    return [...ids].map((sessionId) => {
+      const { agent, title } = state.session(sessionId);
+      return { label: `${agent}: ${title}`, description: 'agent', scope: { kind: 'agent', sessionId } };
+    });
+  }
+
+  private async pickAndDecide(answer: Answer, choices: Choice[], waiting: Subject[]): Promise<void> {
+    if (!waiting.length) return tellNothingWaits();
+    const title = `${answer === 'accept' ? 'Accept' : 'Reject'} which changes?`;
+    const picked = await vscode.window.showQuickPick(choices, { title });
+    if (!picked) return;
+    const { scope } = picked;
+    await this.decide(
+      answer,
+      scope,
+      scope.kind === 'file' ? waiting.filter(({ file }) => file === scope.file) : waiting,
+    );
+  }
+
+  private async decide(answer: Answer, scope: Scope, subjects: Subject[]): Promise<void> {
+    if (!subjects.length) return tellNothingWaits();
+    let reason: string | undefined;
+    if (answer === 'reject' && subjects.some(({ previewId }) => previewId)) {
+      reason = await vscode.window.showInputBox({
+        title: 'Reject',
+        prompt: 'Tell the agent why, or just press Enter.',
+      });
+      if (reason === undefined) return;
+    }
+    for (const previewId of new Set(subjects.map((subject) => subject.previewId))) {
+      await (answer === 'accept'
+        ? this.decisions.accept(scope, previewId)
+        : this.decisions.reject(scope, previewId, reason));
+    }
+  }
+}
+
+function fileChoices(files: FileView[]): Choice[] {
+  return files.map((view) => ({
+    label: view.label,
+    description: `+${view.added} −${view.removed}, by ${authorNames(view)}`,
+    scope: { kind: 'file', file: view.file },
+  }));
+}
+
+function goTo(editor: vscode.TextEditor, { start }: Hunk): void {
+  editor.selection = new vscode.Selection(start, 0, start, 0);
+  editor.revealRange(editor.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+}
+
+function tellNothingWaits(): void {
+  void vscode.window.showInformationMessage('No change is waiting for review.');
+}
