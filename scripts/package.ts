@@ -1,0 +1,5 @@
+import { build } from './checkout';
+import { packVsix } from './vsix';
+
+build();
+await packVsix('.');

@@ -1,0 +1,4 @@
+import { build, runTests } from './checkout';
+
+build();
+runTests('core', process.argv.slice(2));
