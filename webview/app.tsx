@@ -1,0 +1,44 @@
+import './screens/screens.css';
+import type { VNode } from 'preact';
+import { ChatScreen } from './screens/chat-screen';
+import { History } from './screens/history';
+import { NoFolder, NoKey } from './screens/welcome';
+import { ChatContext } from './state/context';
+import type { Panel } from './state/panel';
+import { Notice } from './transcript/notice';
+
+export function App({ panel }: { panel: Panel }): VNode {
+  const problems = panel.setup.value?.problems ?? [];
+  return (
+    <main>
+      {problems.length > 0 && (
+        <section class="problems" aria-label="Configuration problems">
+          {problems.map((problem) => (
+            <Notice key={problem} level="warning" text={problem} />
+          ))}
+        </section>
+      )}
+      <Screen panel={panel} />
+    </main>
+  );
+}
+
+function Screen({ panel }: { panel: Panel }): VNode | null {
+  const setup = panel.setup.value;
+  const chat = panel.chat.value;
+  const closeHistory = (): void => {
+    panel.history.value = null;
+  };
+  if (!setup) return null;
+  if (!setup.hasFolder) return <NoFolder />;
+  if (panel.history.value) return <History chats={panel.history.value} currentId={chat?.id} onBack={closeHistory} />;
+  // An earlier chat can be read, and its changes reverted, without a key.
+  if (!setup.hasKey && !chat?.status.value.title) return <NoKey />;
+  return (
+    chat && (
+      <ChatContext.Provider value={chat}>
+        <ChatScreen key={chat.id} panel={panel} />
+      </ChatContext.Provider>
+    )
+  );
+}

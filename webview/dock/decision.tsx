@@ -1,0 +1,68 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { Icon } from '../controls/icon';
+import { TextInput } from '../controls/text-input';
+import { IconButton } from '../controls/toolkit';
+import { useSteady } from './steady';
+
+interface DecisionProps {
+  label: string;
+  icon: string;
+  heading: ComponentChildren;
+  children: ComponentChildren;
+}
+
+/** The frame of whatever waits for the user. Nothing in the transcript looks like it, and it never takes the focus. */
+export function Decision({ label, icon, heading, children }: DecisionProps): VNode {
+  const card = useRef<HTMLElement>(null);
+  useSteady(card);
+  return (
+    <section ref={card} class="decision" aria-label={label}>
+      <div class="decision-head">
+        <Icon name={icon} />
+        {heading}
+      </div>
+      {children}
+    </section>
+  );
+}
+
+export interface Reason {
+  /** There is none until the user has asked for the field and typed in it. */
+  text: string | undefined;
+  field: VNode | null;
+  button: VNode;
+}
+
+/** An optional reason for a rejection. Enter in its field rejects. */
+export function useReason(reject: (reason: string | undefined) => void): Reason {
+  const [typed, setTyped] = useState<string | null>(null);
+  const input = useRef<HTMLTextAreaElement>(null);
+  const shown = typed !== null;
+  useLayoutEffect(() => {
+    if (shown) input.current?.focus();
+  }, [shown]);
+  const text = typed?.trim() || undefined;
+  const field = shown ? (
+    <div class="field">
+      <TextInput
+        label="Reason"
+        placeholder="Why not, or what to do instead"
+        value={typed}
+        inputRef={input}
+        onInput={setTyped}
+        onSubmit={() => reject(text)}
+      />
+    </div>
+  ) : null;
+  const button = (
+    <IconButton
+      icon="comment"
+      label="Add a reason"
+      hint="Tell the agent why you reject this"
+      expanded={shown}
+      onClick={() => setTyped(shown ? null : '')}
+    />
+  );
+  return { text, field, button };
+}

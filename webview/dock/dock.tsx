@@ -1,0 +1,42 @@
+import './dock.css';
+import type { ComponentChildren, VNode } from 'preact';
+import type { ChatStatus } from '../../src/protocol/view';
+import { useChat } from '../state/context';
+import { plural } from '../wording';
+import { ApprovalCard } from './approval-card';
+import { Changes } from './changes';
+import { PreviewCard } from './preview-card';
+import { Unapplied } from './unapplied';
+
+/** What stays in view below the transcript: all that needs the user, the changes, and its child, the composer. */
+export function Dock({ children }: { children: ComponentChildren }): VNode {
+  const status = useChat().status.value;
+  return (
+    <footer class="dock">
+      <div class="decisions">
+        <div>
+          {status.approvals.map((approval) => (
+            <ApprovalCard key={approval.id} approval={approval} />
+          ))}
+          {status.previews
+            .filter(({ open }) => open)
+            .map((preview) => (
+              <PreviewCard key={preview.id} preview={preview} />
+            ))}
+        </div>
+      </div>
+      <Unapplied />
+      <Changes />
+      {children}
+      <div class="spoken" role="status">
+        {announcement(status)}
+      </div>
+    </footer>
+  );
+}
+
+function announcement({ approvals, previews, busy }: ChatStatus): string {
+  const waiting = approvals.length + previews.filter(({ open }) => open).length;
+  if (waiting) return `Tutti needs ${plural(waiting, 'decision')} from you.`;
+  return busy ? 'Tutti is working.' : 'Tutti is ready.';
+}

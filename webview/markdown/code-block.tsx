@@ -1,0 +1,30 @@
+import type { VNode } from 'preact';
+import { useEffect, useMemo, useState } from 'preact/hooks';
+import { IconButton } from '../controls/toolkit';
+import { highlight } from './highlight';
+
+const COPIED_MS = 1500;
+
+export function CodeBlock({ code, language }: { code: string; language: string }): VNode {
+  const html = useMemo(() => highlight(code, language), [code, language]);
+  return (
+    <div class="code-block">
+      <div class="code-block-head">
+        <span class="clipped">{language}</span>
+        <CopyButton text={code} />
+      </div>
+      <pre>{html ? <code dangerouslySetInnerHTML={{ __html: html }} /> : <code>{code}</code>}</pre>
+    </div>
+  );
+}
+
+function CopyButton({ text }: { text: string }): VNode {
+  const [copied, setCopied] = useState(false);
+  useEffect(() => {
+    if (!copied) return undefined;
+    const timer = setTimeout(() => setCopied(false), COPIED_MS);
+    return () => clearTimeout(timer);
+  }, [copied]);
+  const copy = (): void => void navigator.clipboard.writeText(text).then(() => setCopied(true));
+  return <IconButton icon={copied ? 'check' : 'copy'} label={copied ? 'Copied' : 'Copy'} onClick={copy} />;
+}

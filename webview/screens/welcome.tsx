@@ -1,0 +1,72 @@
+import type { ComponentChildren, VNode } from 'preact';
+import { Icon } from '../controls/icon';
+import { Button } from '../controls/toolkit';
+import { ask } from '../host';
+import type { Panel } from '../state/panel';
+
+const PROMISE = 'A lead agent hands your work to a team of specialists. You see every edit, and can undo each alone.';
+
+const STARTERS = [
+  { icon: 'map', text: 'Explain how this project is organised' },
+  { icon: 'beaker', text: 'Run the tests and fix what fails' },
+  { icon: 'bug', text: 'Look for bugs in my uncommitted work' },
+];
+
+function Welcome({ title, children }: { title: string; children: ComponentChildren }): VNode {
+  return (
+    <div class="welcome">
+      <div>
+        <Icon name="organization" />
+        <h1>{title}</h1>
+        <p class="muted">{PROMISE}</p>
+        {children}
+      </div>
+    </div>
+  );
+}
+
+export function NoFolder(): VNode {
+  return (
+    <Welcome title="Welcome to Tutti">
+      <Button look="primary" onClick={() => ask({ type: 'openFolder' })}>
+        Open folder
+      </Button>
+      <p class="caption">Tutti works on the files of a folder. Open one to begin.</p>
+    </Welcome>
+  );
+}
+
+export function NoKey(): VNode {
+  return (
+    <Welcome title="Welcome to Tutti">
+      <Button look="primary" onClick={() => ask({ type: 'remedy', remedy: 'setKey' })}>
+        Set API key
+      </Button>
+      <p class="caption">
+        Tutti needs an <a href="https://console.anthropic.com/settings/keys">Anthropic API key</a>. VS Code keeps it in
+        its secret storage.
+      </p>
+    </Welcome>
+  );
+}
+
+export function EmptyChat({ panel }: { panel: Panel }): VNode {
+  const start = (text: string): void => {
+    panel.offerDraft(text);
+    panel.wantsFocus.value = true;
+  };
+  return (
+    <Welcome title="What shall we work on?">
+      <ul class="starters" aria-label="Suggestions">
+        {STARTERS.map(({ icon, text }) => (
+          <li key={text}>
+            <button type="button" class="line" onClick={() => start(text)}>
+              <Icon name={icon} />
+              {text}
+            </button>
+          </li>
+        ))}
+      </ul>
+    </Welcome>
+  );
+}

@@ -1,0 +1,110 @@
+import { batch, type Signal, signal } from '@preact/signals';
+import type { ChangedFile, ChatStatus, ChatView, Row, SessionView, ViewPatch } from '../../src/protocol/view';
+
+/** The chat on screen. Each row is a signal of its own, so a token redraws one row and no list. */
+export class Chat {
+  readonly id: string;
+  readonly status: Signal<ChatStatus>;
+  readonly sessions = signal<ReadonlyMap<string, SessionView>>(new Map());
+  /** The session whose transcript is shown. */
+  readonly shownSession: Signal<string>;
+  /** What the user has folded or unfolded. It is kept here because a row that scrolls away is unmounted. */
+  readonly folds = signal<Record<string, boolean>>({});
+  /** The whole results that have been loaded, by row. */
+  readonly outputs = signal<Record<string, string>>({});
+  private readonly rows = new Map<string, Signal<Row>>();
+  private readonly transcripts = new Map<string, Signal<Signal<Row>[]>>();
+
+  constructor(view: ChatView) {
+    this.id = view.id;
+    this.status = signal(view.status);
+    this.shownSession = signal(view.id);
+    this.reset(view);
+  }
+
+  reset({ status, sessions, rows }: ChatView): void {
+    batch(() => {
+      this.status.value = status;
+      this.sessions.value = new Map(sessions.map((session) => [session.id, session]));
+      this.rows.clear();
+      for (const transcript of this.transcripts.values()) transcript.value = [];
+      // Nothing is drawn until the batch ends, so the new lists can be filled in place.
+      for (const row of rows) this.transcriptOf(row.sessionId).peek().push(this.track(row));
+    });
+  }
+
+  apply(patch: ViewPatch): void {
+    switch (patch.type) {
+      case 'row':
+        this.put(patch.row);
+        break;
+      case 'append': {
+        const row = this.rows.get(patch.rowId);
+        if (row && 'text' in row.value) row.value = { ...row.value, text: row.value.text + patch.text };
+        break;
+      }
+      case 'remove':
+        this.remove(patch.rowIds);
+        break;
+      case 'session':
+        this.sessions.value = new Map(this.sessions.value).set(patch.session.id, patch.session);
+        break;
+      case 'status':
+        this.status.value = { ...this.status.value, ...patch.status };
+        break;
+    }
+  }
+
+  transcriptOf(sessionId: string): Signal<Signal<Row>[]> {
+    const transcript = this.transcripts.get(sessionId) ?? signal([]);
+    this.transcripts.set(sessionId, transcript);
+    return transcript;
+  }
+
+  childrenOf(sessionId: string): SessionView[] {
+    return [...this.sessions.value.values()].filter(({ parentId }) => parentId === sessionId);
+  }
+
+  /** An agent's role, numbered where the chat has several in that role. */
+  nameOf(sessionId: string): string {
+    const agent = this.sessions.value.get(sessionId)?.agent ?? this.status.value.lead;
+    const namesakes = [...this.sessions.value.values()].filter((session) => session.agent === agent);
+    return namesakes.length > 1 ? `${agent} ${namesakes.findIndex(({ id }) => id === sessionId) + 1}` : agent;
+  }
+
+  /** The files that an agent or its descendants have left changed. */
+  changesOf(sessionId: string): ChangedFile[] {
+    const family = new Set([sessionId]);
+    for (const { id, parentId } of this.sessions.value.values()) if (parentId && family.has(parentId)) family.add(id);
+    return this.status.value.changes.filter(({ authors }) => authors.some((author) => family.has(author.sessionId)));
+  }
+
+  waitsForUser(sessionId: string): boolean {
+    const { approvals, previews } = this.status.value;
+    return [...approvals, ...previews.filter(({ open }) => open)].some((item) => item.sessionId === sessionId);
+  }
+
+  private track(row: Row): Signal<Row> {
+    const tracked = signal(row);
+    this.rows.set(row.id, tracked);
+    return tracked;
+  }
+
+  private put(row: Row): void {
+    const known = this.rows.get(row.id);
+    if (known) known.value = row;
+    else {
+      const transcript = this.transcriptOf(row.sessionId);
+      transcript.value = [...transcript.value, this.track(row)];
+    }
+  }
+
+  private remove(rowIds: string[]): void {
+    const sessionIds = new Set(rowIds.flatMap((id) => this.rows.get(id)?.value.sessionId ?? []));
+    for (const id of rowIds) this.rows.delete(id);
+    for (const sessionId of sessionIds) {
+      const transcript = this.transcriptOf(sessionId);
+      transcript.value = transcript.value.filter((row) => this.rows.has(row.value.id));
+    }
+  }
+}

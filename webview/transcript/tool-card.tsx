@@ -1,0 +1,97 @@
+import type { VNode } from 'preact';
+import type { Row, ToolRow, ToolState } from '../../src/protocol/view';
+import { ExactText } from '../controls/exact-text';
+import { Icon } from '../controls/icon';
+import { LineCounts } from '../controls/line-counts';
+import { Button, IconButton, Spinner } from '../controls/toolkit';
+import { ask } from '../host';
+import { useFold } from '../state/context';
+import { InlineDiff } from './inline-diff';
+import { Output, WholeResult } from './output';
+
+const TOOLS: Record<string, { icon: string; title: string }> = {
+  read: { icon: 'file', title: 'Read' },
+  glob: { icon: 'files', title: 'Find' },
+  grep: { icon: 'search', title: 'Search' },
+  edit: { icon: 'edit', title: 'Edit' },
+  write: { icon: 'new-file', title: 'Write' },
+  notebook: { icon: 'notebook', title: 'Edit' },
+  move: { icon: 'arrow-right', title: 'Move' },
+  delete: { icon: 'trash', title: 'Delete' },
+  bash: { icon: 'terminal', title: 'Run' },
+  task: { icon: 'organization', title: 'Delegate' },
+};
+
+const STATES: Partial<Record<ToolState, string>> = {
+  waiting: 'waiting for you',
+  failed: 'failed',
+  refused: 'refused',
+  stopped: 'stopped',
+};
+
+export function ToolCard({ row }: { row: Row & ToolRow }): VNode {
+  const { name, subject, state, detail } = row;
+  const { icon, title } = TOOLS[name] ?? { icon: 'tools', title: name };
+  const diff = detail?.kind === 'edit' && state === 'done' ? detail.diff : '';
+  const hasGlimpse = Boolean(diff || row.excerpt);
+  const hasBody = hasGlimpse || (state !== 'running' && state !== 'waiting');
+  const fold = useFold(row.id, hasGlimpse && state !== 'refused' && state !== 'stopped');
+  const place = state === 'done' && name !== 'delete' && detail && 'file' in detail ? detail : undefined;
+  const openFile =
+    place &&
+    (() => ask({ type: 'openFile', file: place.file, line: 'line' in place ? place.line : firstLineOf(diff) }));
+
+  return (
+    <article class={`tool tool-${state}`} aria-label={`${title} ${subject}`}>
+      <div class="bar">
+        <button type="button" class="line" title={subject} disabled={!hasBody} onClick={openFile ?? fold.toggle}>
+          {state === 'running' ? <Spinner /> : <Icon name={icon} />}
+          <span class="tool-title">{title}</span>
+          <span class={`clipped tool-subject${name === 'bash' ? ' code' : ''}`}>
+            <ExactText text={subject} />
+          </span>
+          <span class="tool-outcome">{outcomeOf(row)}</span>
+        </button>
+        {hasBody && (
+          <IconButton
+            icon={fold.open ? 'chevron-down' : 'chevron-right'}
+            label="Result"
+            expanded={fold.open}
+            onClick={fold.toggle}
+          />
+        )}
+      </div>
+      {hasBody && fold.open && (diff ? <InlineDiff diff={diff} /> : <Result row={row} />)}
+    </article>
+  );
+}
+
+function outcomeOf({ state, detail }: ToolRow): VNode | string | undefined {
+  if (detail?.kind === 'command' && detail.exitCode !== null) return `exit ${detail.exitCode}`;
+  if (state !== 'done') return STATES[state];
+  if (detail?.kind === 'edit') return <LineCounts added={detail.added} removed={detail.removed} />;
+  return detail && 'summary' in detail ? detail.summary : undefined;
+}
+
+function firstLineOf(diff: string): number | undefined {
+  const start = /^@@ -\S+ \+(\d+)/.exec(diff)?.[1];
+  return start ? Number(start) : undefined;
+}
+
+/** An excerpt of this length may have been cut. */
+const FULL_EXCERPT = 1990;
+
+function Result({ row }: { row: Row & ToolRow }): VNode {
+  const whole = useFold(`${row.id}/whole`);
+  if (!row.excerpt || whole.open) return <WholeResult rowId={row.id} />;
+  return (
+    <>
+      <Output text={row.excerpt} fromEnd={row.name === 'bash'} />
+      {row.state !== 'running' && row.excerpt.length >= FULL_EXCERPT && (
+        <Button look="quiet" onClick={whole.toggle}>
+          Show the whole result
+        </Button>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,39 @@
+import './transcript.css';
+import type { VNode } from 'preact';
+import { IconButton, Spinner } from '../controls/toolkit';
+import { useChat } from '../state/context';
+import type { Follower } from './follower';
+import { TranscriptRow } from './row';
+import { VirtualList } from './virtual-list';
+
+export function Transcript({ sessionId, follower }: { sessionId: string; follower: Follower }): VNode {
+  const rows = useChat().transcriptOf(sessionId).value;
+  return (
+    <div class="transcript">
+      {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it takes the focus so that the keyboard can scroll it. */}
+      <section class="scroller" aria-label="Transcript" tabIndex={0} ref={follower.attach} onScroll={follower.onScroll}>
+        <VirtualList items={rows} keyOf={(row) => row.peek().id} onLayout={follower.onLayout}>
+          {(row) => <TranscriptRow row={row} />}
+        </VirtualList>
+        <Activity sessionId={sessionId} />
+      </section>
+      {!follower.following.value && (
+        <IconButton class="to-end" icon="arrow-down" label="Go to the latest" onClick={follower.follow} />
+      )}
+    </div>
+  );
+}
+
+/** Its height never changes, so the transcript does not jump as the agent starts and stops thinking. */
+function Activity({ sessionId }: { sessionId: string }): VNode {
+  const thinking = useChat().sessions.value.get(sessionId)?.step === 'thinking';
+  return (
+    <div class="activity">
+      {thinking && (
+        <>
+          <Spinner /> Working…
+        </>
+      )}
+    </div>
+  );
+}
