@@ -5,7 +5,14 @@ import * as esbuild from 'esbuild';
 
 const development = process.argv.includes('--development');
 
-const shared = { bundle: true, minify: !development, sourcemap: development, outdir: 'dist', logLevel: 'warning' };
+const shared = {
+  bundle: true,
+  minify: !development,
+  sourcemap: development,
+  outdir: 'dist',
+  logLevel: 'warning',
+  metafile: true,
+};
 
 const node = {
   ...shared,
@@ -27,8 +34,39 @@ const webview = {
   assetNames: '[name]',
 };
 
-await Promise.all([esbuild.build(node), esbuild.build(webview)]);
+const NOTICES_INTRODUCTION = `Tutti includes the software below, bundled and otherwise unchanged.
+The extension also carries Microsoft's build of ripgrep (https://github.com/BurntSushi/ripgrep), which is by
+Andrew Gallant, under the MIT licence or the Unlicense, and includes PCRE2 (https://www.pcre.org/licence.txt).`;
 
-// A VSIX has no node_modules, so it carries this platform's ripgrep.
+/** The licence of each library that a bundle holds, and of the libraries that those carry inside them. */
+function notices(bundledFiles) {
+  const folders = new Set();
+  for (const file of bundledFiles.filter((name) => name.includes('node_modules/'))) {
+    for (let at = path.dirname(file); path.basename(at) !== 'node_modules'; at = path.dirname(at)) folders.add(at);
+  }
+  const sections = [...folders].sort().flatMap((folder) => {
+    const name = folder.replaceAll(path.sep, '/').split('node_modules/').at(-1);
+    const read = (file) => fs.readFileSync(path.join(folder, file), 'utf8').trim();
+    const texts = fs
+      .readdirSync(folder)
+      .filter((file) => /^(licen[cs]e|notice|copying)/i.test(file))
+      .map(read);
+    if (/^(@[^/]+\/)?[^/@]+$/.test(name)) {
+      const { version, license, author, homepage, repository } = JSON.parse(read('package.json'));
+      const facts = [`Version ${version}, licence ${license}`, author?.name ?? author, homepage ?? repository?.url];
+      texts.unshift(facts.filter(Boolean).join('\n'));
+    }
+    return texts.length ? [name, ...texts].join('\n\n') : [];
+  });
+  return [NOTICES_INTRODUCTION, ...sections].join(`\n\n${'-'.repeat(80)}\n`);
+}
+
+const built = await Promise.all([esbuild.build(node), esbuild.build(webview)]);
+const bundledFiles = built.flatMap(({ metafile }) => Object.keys(metafile.inputs));
+const ripgrepPackage = 'node_modules/@vscode/ripgrep/package.json';
+fs.writeFileSync('dist/THIRD-PARTY-NOTICES.txt', `${notices([...bundledFiles, ripgrepPackage])}\n`);
+
+// A VSIX has no node_modules, so it carries this platform's ripgrep. One that is running cannot be overwritten.
 const ripgrep = path.join('dist', path.basename(rgPath));
-if (!fs.existsSync(ripgrep)) fs.copyFileSync(rgPath, ripgrep);
+fs.rmSync(ripgrep, { force: true });
+fs.copyFileSync(rgPath, ripgrep);

@@ -7,14 +7,18 @@ const markdownAsText = {
   load: (id) => (id.endsWith('.md') ? `export default ${JSON.stringify(fs.readFileSync(id, 'utf8'))}` : undefined),
 };
 
+/** Slow, and in need of the npm registry. */
+const INSTALL = 'test/setup/install.test.ts';
+
 export default defineConfig({
   plugins: [markdownAsText],
   test: {
     projects: [
       {
         extends: true,
-        test: { name: 'core', include: ['test/**/*.test.ts'], exclude: ['test/editor'], testTimeout: 60_000 },
+        test: { name: 'core', include: ['test/**/*.test.ts'], exclude: ['test/editor', INSTALL], testTimeout: 60_000 },
       },
+      { extends: true, test: { name: 'install', include: [INSTALL], testTimeout: 600_000 } },
       {
         extends: true,
         test: {

@@ -10,13 +10,13 @@ export function inCheckout(...parts: string[]): string {
 export const TEST_PROFILE = inCheckout('build', 'test-profile');
 
 /** Runs a JavaScript file of the checkout, and ends this process too if it fails. */
-function runOrExit(file: string, args: string[] = []): void {
+function runOrExit(file: string, args: string[]): void {
   const { status } = spawnSync(process.execPath, [inCheckout(file), ...args], { cwd: inCheckout(), stdio: 'inherit' });
   if (status !== 0) process.exit(status ?? 1);
 }
 
-export function build(): void {
-  runOrExit('esbuild.mjs');
+export function build(...flags: string[]): void {
+  runOrExit('esbuild.mjs', flags);
 }
 
 export function runTests(project: string, args: string[]): void {

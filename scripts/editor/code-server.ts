@@ -71,15 +71,12 @@ interface StartOptions {
   trustAll: boolean;
   /** Another profile, whose extensions are used. */
   extensionsOf?: string;
-  /** A free one by default. */
-  port?: number;
 }
 
 /** Starts it on loopback, behind a new password. */
 export async function startCodeServer([program, ...first]: Command, options: StartOptions): Promise<CodeServer> {
   const { password, args } = configure(options.profile, options.extensionsOf);
-  args.push('--bind-addr', `127.0.0.1:${options.port ?? 0}`);
-  args.push('--disable-telemetry', '--disable-update-check', '--disable-proxy');
+  args.push('--bind-addr', '127.0.0.1:0', '--disable-telemetry', '--disable-update-check', '--disable-proxy');
   if (options.trustAll) args.push('--disable-workspace-trust');
   const child = spawn(program, [...first, ...args], {
     env: environment(options.env),

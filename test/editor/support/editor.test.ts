@@ -37,15 +37,17 @@ describe('one folder', () => {
   });
 
   test('changes a setting', async () => {
-    editor.changeSettings({ 'workbench.statusBar.visible': false });
+    await editor.changeSettings({ 'workbench.statusBar.visible': false });
     await expect.poll(() => editor.page.locator('.part.statusbar').isVisible()).toBe(false);
   });
 
-  test('keeps the theme and the width of the sidebar across a reload', async () => {
+  test('opens Tutti, and keeps the theme and the width of the sidebar across a reload', async () => {
     for (const theme of ['high-contrast', 'high-contrast-light', 'light', 'dark']) await editor.setTheme(theme);
+    await editor.openTutti();
     await editor.setSidebarWidth(420);
     await editor.reload();
     await editor.page.locator('.monaco-workbench.vs-dark').waitFor();
+    await editor.openTutti();
     expect((await editor.page.locator('.part.sidebar').boundingBox()).width).toBe(420);
   });
 });

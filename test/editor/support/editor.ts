@@ -45,11 +45,13 @@ const STEADY = {
   'editor.parameterHints.enabled': false,
   'editor.autoClosingBrackets': 'never',
   'editor.autoClosingQuotes': 'never',
+  'editor.autoSurround': 'never',
   'editor.autoIndent': 'none',
   'editor.minimap.enabled': false,
   'window.autoDetectColorScheme': false,
   'window.autoDetectHighContrast': false,
   'window.confirmBeforeClose': 'never',
+  'workbench.editor.useModal': 'off',
   'workbench.reduceMotion': 'on',
 };
 

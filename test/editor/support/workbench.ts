@@ -41,6 +41,11 @@ export async function openWorkbench(page: Page, url: string, profile: string) {
       await row.first().click(BRIEFLY);
     });
   const rowNamed = (name) => quickRows.filter({ has: page.getByText(name, { exact: true }) });
+  const fileShown = (file) =>
+    group
+      .locator(`.editor-instance > .monaco-editor[data-uri$="/${encodeURI(file)}"] .view-line`)
+      .first()
+      .waitFor();
 
   const workbench = {
     page,
@@ -86,12 +91,8 @@ export async function openWorkbench(page: Page, url: string, profile: string) {
 
     /** By its path in its root. */
     async openFile(file: string) {
-      const name = file.split('/').at(-1);
-      await chooseInPalette(file, rowNamed(name));
-      await group
-        .locator(`.editor-instance > .monaco-editor[data-uri$="/${encodeURI(file)}"] .view-line`)
-        .first()
-        .waitFor();
+      await chooseInPalette(file, rowNamed(file.split('/').at(-1)));
+      await fileShown(file);
     },
 
     /** Types into the active editor: at its `start` or `end`, over `all` of it, or at the `cursor`. */
@@ -127,18 +128,24 @@ export async function openWorkbench(page: Page, url: string, profile: string) {
       await ready();
     },
 
-    /** Changes user settings. VS Code notices a moment later, so wait for the effect. */
-    changeSettings(changes: object) {
-      const file = settingsFile(profile);
-      fs.writeFileSync(file, JSON.stringify({ ...JSON.parse(fs.readFileSync(file, 'utf8')), ...changes }, null, 2));
+    /** Changes user settings in a tab of their own: code-server does not notice a write to the file from outside. */
+    async changeSettings(changes: object) {
+      const saved = () => JSON.parse(fs.readFileSync(settingsFile(profile), 'utf8'));
+      const wanted = { ...saved(), ...changes };
+      await workbench.runCommand('Preferences: Open User Settings (JSON)');
+      await fileShown('settings.json');
+      await workbench.type('', 'all');
+      await page.keyboard.insertText(JSON.stringify(wanted));
+      await page.keyboard.press('Control+S');
+      await retry(() => expect(saved()).toEqual(wanted));
+      await group.locator('.tab.active:not(.dirty)').click({ button: 'middle' });
     },
 
-    setTheme: (theme: keyof typeof THEMES) =>
-      retry(async () => {
-        const [name, className] = THEMES[theme];
-        workbench.changeSettings({ 'workbench.colorTheme': name });
-        await page.locator(`.monaco-workbench.${className}`).waitFor(BRIEFLY);
-      }),
+    async setTheme(theme: keyof typeof THEMES) {
+      const [name, className] = THEMES[theme];
+      await workbench.changeSettings({ 'workbench.colorTheme': name });
+      await page.locator(`.monaco-workbench.${className}`).waitFor();
+    },
 
     setSidebarWidth: (width: number) =>
       retry(async () => {

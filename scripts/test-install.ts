@@ -1,0 +1,3 @@
+import { runTests } from './checkout';
+
+runTests('install', process.argv.slice(2));
