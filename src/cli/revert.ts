@@ -1,4 +1,4 @@
-import type { UndoOptions, UndoResult } from '../engine/changes/undo';
+import type { UndoOptions, UndoPlan } from '../engine/changes/undo';
 import type { Chat } from '../engine/chat';
 import type { Host } from '../engine/host';
 import type { Scope } from '../protocol/changes';
@@ -12,6 +12,8 @@ export interface RevertOptions extends UndoOptions {
 }
 
 const BLOCKED = 1;
+const CHOICES =
+  ' --on-conflict skip leaves those files; --on-conflict restore puts back their snapshots (try --dry-run).';
 
 /** `tutti revert` */
 export async function revert(host: Host, chat: Chat | undefined, options: RevertOptions): Promise<number> {
@@ -20,31 +22,42 @@ export async function revert(host: Host, chat: Chat | undefined, options: Revert
     return 0;
   }
   let scope: Scope = { kind: 'all' };
-  if (options.file) scope = { kind: 'file', file: (await host.paths.resolve(options.file, false)).file };
+  if (options.file) scope = { kind: 'file', file: await changedFile(host, chat, options.file) };
   // The lead's family is the whole chat, and so are the changes that have no author.
   else if (options.session && options.session !== chat.id) scope = { kind: 'agent', sessionId: options.session };
   if (!options.dryRun) return report(await chat.undo.revert(scope, options), 'Reverted', options);
 
   const plan = await chat.undo.plan(scope, options);
   for (const edit of plan.edits) await tellChange(edit, host.ports.files);
-  return report({ ...plan, done: !plan.conflicts.length || Boolean(options.onConflict) }, 'Would revert', options);
+  return report(plan, 'Would revert', options);
+}
+
+/** A link that the chat changed is itself the file; any other stands for its target. */
+async function changedFile(host: Host, chat: Chat, written: string): Promise<string> {
+  const { file } = await host.paths.resolve(written, false);
+  const isChanged = chat.log.state.journal.changes.some((change) => change.file === file);
+  return isChanged ? file : (await host.paths.resolve(written)).file;
 }
 
 /** `tutti redo` */
 export async function redo(chat: Chat, options: UndoOptions): Promise<number> {
-  return report(await chat.undo.redo({ onOtherBranch: options.onOtherBranch }), 'Brought back');
+  const { onOtherBranch } = options;
+  return report(await chat.undo.redo({ onOtherBranch }), 'Brought back', { onOtherBranch }, '');
 }
 
-function report({ done, edits, conflicts, otherBranch }: UndoResult, deed: string, options?: UndoOptions): number {
-  for (const { message } of conflicts) tell(`Conflict: ${message}`, 'yellow');
-  if (!done && conflicts.length) {
-    const choices =
-      ' --on-conflict skip leaves those files; --on-conflict restore puts back their snapshots (try --dry-run).';
-    tell(`Nothing was changed.${options ? choices : ''}`, 'red');
+function report(
+  { edits, conflicts, otherBranch }: UndoPlan,
+  deed: string,
+  options: UndoOptions,
+  choices = CHOICES,
+): number {
+  if (otherBranch && !options.onOtherBranch) {
+    tell(`${otherBranch.message} Nothing was changed. Switch back, or pass --any-branch.`, 'red');
     return BLOCKED;
   }
-  if (!done && otherBranch) {
-    tell(`${otherBranch.message} Nothing was changed. Switch back, or pass --any-branch.`, 'red');
+  for (const { message } of conflicts) tell(`Conflict: ${message}`, 'yellow');
+  if (conflicts.length && !options.onConflict) {
+    tell(`Nothing was changed.${choices}`, 'red');
     return BLOCKED;
   }
   for (const { label } of edits) print(`${deed} ${label}`);

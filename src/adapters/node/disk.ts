@@ -57,6 +57,10 @@ function realPathOf(file: string): string {
     : inRealFolder;
 }
 
+function isReal(folder: string): boolean {
+  return realPathOf(folder) === folder;
+}
+
 /** Files on disk, with no editor in between. */
 export class DiskFiles implements Files {
   constructor(readonly encodingOf: (file: string) => string) {}
@@ -74,7 +78,8 @@ export class DiskFiles implements Files {
   }
 
   async read(file: string): Promise<FileContent | null> {
-    return readFromDisk(file);
+    // What lies behind a folder that has become a link is another file.
+    return isReal(path.dirname(file)) ? readFromDisk(file) : null;
   }
 
   async list(folder: string): Promise<FolderEntry[]> {
@@ -87,17 +92,19 @@ export class DiskFiles implements Files {
     if (!sameContent(readFromDisk(file), expected)) return false;
     // A folder on the way may have become a link since the path was allowed.
     const folder = path.dirname(file);
-    if (realPathOf(folder) !== folder) throw new Problem(`${folder} is now a link to another place.`);
+    if (!isReal(folder)) throw new Problem(`${folder} is now a link to another place.`);
     const stat = statOf(file);
     if (!next) {
       if (expected) fs.unlinkSync(file);
       return true;
     }
+    if (stat && !expected) throw new Problem('A folder or a special file has its name. Move that away first.');
     // A rename would get past a file's own protection.
     const changesBytes = stat?.isFile() && !sameContent(expected, next);
     if (changesBytes && next.mode === expected?.mode) fs.accessSync(file, fs.constants.W_OK);
     if (!stat) fs.mkdirSync(folder, { recursive: true });
-    writeAtomically(file, next, stat);
+    const mode = next.mode ?? (stat?.isFile() ? permissionsOf(stat) : undefined);
+    writeAtomically(file, { ...next, mode }, stat);
     return true;
   }
 

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
+import { hasCode } from './programs';
 
 /** Where Tutti keeps its things. Only the user can read what it makes here, since chats hold their code. */
 export class Home {
@@ -43,5 +44,10 @@ export function folderKey(root: string): string {
 
 /** The names in a folder, or none if it does not exist. */
 export function namesIn(folder: string): string[] {
-  return fs.statSync(folder, { throwIfNoEntry: false })?.isDirectory() ? fs.readdirSync(folder) : [];
+  try {
+    return fs.readdirSync(folder);
+  } catch (error) {
+    if (hasCode(error, 'ENOENT', 'ENOTDIR')) return [];
+    throw error;
+  }
 }

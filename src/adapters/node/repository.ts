@@ -23,6 +23,10 @@ function headFileOf(folder: string): string | undefined {
   return statOf(path.join(real, 'HEAD')) && path.join(real, 'HEAD');
 }
 
+export function isInRepository(folder: string): boolean {
+  return headFileOf(folder) !== undefined;
+}
+
 /** Nothing where git has no answer: outside a repository, or before its first commit. */
 async function ask(root: string, ...args: string[]): Promise<string> {
   if (!headFileOf(root)) return '';
@@ -61,8 +65,8 @@ export const repositories: Git = {
       if (!from || Number(seconds) < Math.floor(time / 1000)) break;
       // A commit moves HEAD to the files; everything else moves the files to HEAD.
       if (/^commit(?! \(merge\))/.test(action)) continue;
-      if (moves[0]?.from === to) moves[0].from = from;
-      else moves.unshift({ from, to });
+      // Each by itself: the log counts in seconds, so the first of them may be from before `time`.
+      moves.unshift({ from, to });
     }
     return moves.filter(({ from, to }) => from !== to);
   },

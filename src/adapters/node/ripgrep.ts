@@ -3,6 +3,7 @@ import path from 'node:path';
 import type { LineMatch, Search, SearchArea } from '../../engine/ports';
 import { Problem } from '../../engine/problem';
 import { childEnvironment } from './programs';
+import { isInRepository } from './repository';
 
 const COMMON = ['--no-config', '--no-messages', '--null'];
 const LINES = [
@@ -101,7 +102,9 @@ function areaArguments(area: SearchArea): string[] {
   const anchored = (glob: string): string => (glob.startsWith('**') || glob.startsWith('/') ? glob : `/${glob}`);
   return [
     '--hidden',
-    area.useIgnoreFiles ? '--no-require-git' : '--no-ignore',
+    // In a repository, `--no-require-git` would also apply the ignore files of the folders above it.
+    isInRepository(area.root) ? '--require-git' : '--no-require-git',
+    ...(area.useIgnoreFiles ? [] : ['--no-ignore']),
     ...area.exclude.map((glob) => `--glob=!${anchored(glob)}`),
     '--',
     area.path,

@@ -29,8 +29,17 @@ export class GitSnapshots implements Snapshots {
     for (const folder of folders) {
       const shadow = this.shadows.get(folder) ?? new Shadow(folder, this.limits);
       this.shadows.set(folder, shadow);
+      // One that was nested until now gets a last scan, which finds what was deleted with it.
+      const earlier = shadow.nested;
       scans.push(await shadow.scan(report, signal));
-      for (const nested of shadow.nested) folders.add(nested);
+      for (const nested of [...earlier, ...shadow.nested]) folders.add(nested);
+    }
+    const kept = new Set(this.roots);
+    for (const folder of kept) for (const nested of this.shadows.get(folder)?.nested ?? []) kept.add(nested);
+    for (const [folder, shadow] of this.shadows) {
+      if (kept.has(folder)) continue;
+      shadow.dispose();
+      this.shadows.delete(folder);
     }
     // A root inside another root is seen twice.
     const changes = new Map(scans.flatMap((scan) => scan.changes).map((change) => [change.file, change]));

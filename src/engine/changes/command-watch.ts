@@ -2,7 +2,7 @@ import type { DiskChange, FileContent, Ports } from '../ports';
 import { messageOf } from '../problem';
 import type { WorkspacePaths } from '../work-area/paths';
 import { changesNothing } from './edit';
-import { mergeFile } from './merge';
+import { holdsChange, mergeFile } from './merge';
 
 /** A command that may write. */
 export interface Watcher {
@@ -11,14 +11,21 @@ export interface Watcher {
   warn(message: string): void;
 }
 
+/** A write that is not a command's work. Of a save by the user, only the result is known. */
+interface OtherWrite {
+  from?: FileContent | null;
+  to: FileContent | null;
+}
+
 /** Brackets commands with scans, for all the chats of a host, and says what changed while which of them ran. */
 export class CommandWatch {
   private readonly running = new Set<Watcher>();
   /** What Tutti wrote and the user saved while commands ran, which is therefore not their work. */
-  private readonly known = new Map<string, FileContent | null>();
+  private readonly known = new Map<string, OtherWrite[]>();
   private queue: Promise<void> = Promise.resolve();
   private closingScans = 0;
   private scannedAt = 0;
+  private lastScanFailed = false;
   private stopListening?: () => void;
 
   constructor(
@@ -29,21 +36,20 @@ export class CommandWatch {
   /** Resolves once the disk is on record as it is before the command. Gives false if it could not be. */
   async begin(watcher: Watcher, signal: AbortSignal): Promise<boolean> {
     // The scan that closes the last command is still under way, and is as fresh as a new one would be.
-    const scanned = this.closingScans > 0;
-    await this.enqueue(
-      watcher,
-      async () => {
-        if (!scanned && this.running.size) await this.scan();
-        else if (!scanned) {
-          this.known.clear();
-          this.scannedAt = Date.now();
-          await this.ports.snapshots.take(signal);
-        }
+    const scanning = this.closingScans > 0;
+    const start = async (): Promise<void> => {
+      const isFresh = scanning && !this.lastScanFailed;
+      if (!isFresh && !this.running.size) this.known.clear();
+      // A save during the scan may come too late for it.
+      this.stopListening ??= this.ports.files.onSaved((file, bytes) => this.noteWrite(file, { to: { bytes } }));
+      try {
+        if (!isFresh) await (this.running.size ? this.scan() : this.takeBaseline(signal));
         this.running.add(watcher);
-        this.stopListening ??= this.ports.files.onSaved((file, bytes) => this.noteWrite(file, { bytes }));
-      },
-      signal,
-    );
+      } finally {
+        this.restIfIdle();
+      }
+    };
+    await this.enqueue(watcher, start, signal);
     return this.running.has(watcher);
   }
 
@@ -56,10 +62,7 @@ export class CommandWatch {
       } finally {
         this.closingScans--;
         this.running.delete(watcher);
-        if (!this.running.size) {
-          this.stopListening?.();
-          this.stopListening = undefined;
-        }
+        this.restIfIdle();
       }
     });
   }
@@ -68,8 +71,20 @@ export class CommandWatch {
     return this.queue;
   }
 
-  noteWrite(file: string, content: FileContent | null): void {
-    if (this.running.size) this.known.set(file, content);
+  noteWrite(file: string, write: OtherWrite): void {
+    if (this.stopListening)
+      this.known.set(file, [...(write.from === undefined ? [] : (this.known.get(file) ?? [])), write]);
+  }
+
+  private restIfIdle(): void {
+    if (this.running.size) return;
+    this.stopListening?.();
+    this.stopListening = undefined;
+  }
+
+  private async takeBaseline(signal: AbortSignal): Promise<void> {
+    this.scannedAt = Date.now();
+    await this.ports.snapshots.take(signal);
   }
 
   private enqueue(watcher: Watcher, work: () => Promise<void>, signal?: AbortSignal): Promise<void> {
@@ -83,12 +98,12 @@ export class CommandWatch {
   private async scan(): Promise<void> {
     const since = this.scannedAt;
     this.scannedAt = Date.now();
+    this.lastScanFailed = true;
     const { changes, gaps } = await this.ports.snapshots.compare();
+    this.lastScanFailed = false;
     const [first] = this.running;
     for (const change of changes) {
-      const known = this.known.get(change.file);
-      if (known !== undefined)
-        change.before = known && { ...known, mode: known.mode ?? change.before?.mode ?? change.after?.mode };
+      for (const write of this.known.get(change.file) ?? []) change.before = beforeWith(write, change);
       this.known.delete(change.file);
     }
     await this.leaveOutGitMoves(changes, since);
@@ -111,10 +126,20 @@ export class CommandWatch {
         for (const [index, change] of inRoot.entries()) {
           const like = change.after ?? change.before;
           const at = (bytes?: Buffer | null): FileContent | null => (bytes ? { ...like, bytes } : null);
-          const merge = mergeFile(at(older?.[index]), change.before, at(newer?.[index]));
+          const [left, reached] = [at(older?.[index]), at(newer?.[index])];
+          // HEAD can move without the file, as in a soft reset.
+          if (holdsChange(left, change.after, reached) === false) continue;
+          const merge = mergeFile(left, change.before, reached);
           if ('merged' in merge) change.before = merge.merged && { ...merge.merged, mode: like?.mode };
         }
       }
     }
   }
+}
+
+/** The file before the command, had the other write come first. What the command did to it earlier stays its own. */
+function beforeWith({ from, to }: OtherWrite, { before, after }: DiskChange): FileContent | null {
+  const merge = from === undefined ? undefined : mergeFile(from, before, to);
+  const content = merge && 'merged' in merge ? merge.merged : to;
+  return content && !content.link ? { ...content, mode: content.mode ?? before?.mode ?? after?.mode } : content;
 }

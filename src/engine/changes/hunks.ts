@@ -58,28 +58,37 @@ interface Cluster {
   end: number;
   hunks: Hunk[];
   steps: Step[];
-}
-
-function authorsOf({ hunks, steps }: Cluster): (string | null)[] {
-  const owners = steps.flatMap(({ owner }) => (owner ? [owner.sessionId] : []));
-  return [...new Set([...hunks.flatMap((hunk) => hunk.sessionIds), ...owners])];
+  authors: Set<string | null>;
 }
 
 /** Hunks and steps that overlap go together, and so do those of one author that touch. */
 function cluster(hunks: Hunk[], steps: Step[]): Cluster[] {
   const items: Cluster[] = [
-    ...hunks.map((hunk) => ({ start: hunk.start, end: hunk.end, hunks: [hunk], steps: [] })),
-    ...steps.map((step) => ({ start: step.oldStart, end: step.oldEnd, hunks: [], steps: [step] })),
+    ...hunks.map((hunk) => ({
+      start: hunk.start,
+      end: hunk.end,
+      hunks: [hunk],
+      steps: [],
+      authors: new Set(hunk.sessionIds),
+    })),
+    ...steps.map((step) => ({
+      start: step.oldStart,
+      end: step.oldEnd,
+      hunks: [],
+      steps: [step],
+      authors: new Set(step.owner ? [step.owner.sessionId] : []),
+    })),
   ].sort((left, right) => left.start - right.start || left.end - right.end);
 
   const clusters: Cluster[] = [];
   for (const item of items) {
     const last = clusters.at(-1);
-    const touches = last?.end === item.start && authorsOf(item).some((author) => authorsOf(last).includes(author));
+    const touches = last?.end === item.start && [...item.authors].some((author) => last.authors.has(author));
     if (last && (touches || item.start < last.end)) {
       last.end = Math.max(last.end, item.end);
       last.hunks.push(...item.hunks);
       last.steps.push(...item.steps);
+      for (const author of item.authors) last.authors.add(author);
     } else clusters.push(item);
   }
   return clusters;
@@ -102,7 +111,7 @@ function advance({ hunks, lines }: Hunks, steps: Step[]): Hunk[] {
       lines: hunk.removed,
     }));
     const removed = applyEdits(lines.slice(group.start, group.end), earlier);
-    moved.push({ parts, sessionIds: authorsOf(group), start, end: group.end + shift, removed });
+    moved.push({ parts, sessionIds: [...group.authors], start, end: group.end + shift, removed });
   }
   return moved;
 }

@@ -67,8 +67,16 @@ export function reindent({ file, actual, find, replace, depths }: Fitting): stri
   const fileStep = stepOf(actual) ?? stepOf(file) ?? writtenStep;
   const scale = writtenStep && fileStep ? fileStep / writtenStep : 1;
 
-  const fit = (line: string): string => {
+  // Where the model copied the file's indentation, bar perhaps the first line's, its new lines need no fitting.
+  const firstIndent = indentOf(find[0] ?? '') ? '' : indentOf(actual[0] ?? '');
+  const compared = [...find.keys()].filter((at) => trimmed(find[at] ?? '') && !(at === 0 && firstIndent));
+  const isCopied =
+    compared.some((at) => indentOf(find[at] ?? '')) &&
+    compared.every((at) => indentOf(find[at] ?? '') === indentOf(actual[at] ?? ''));
+
+  const fit = (line: string, index: number): string => {
     if (!trimmed(line)) return '';
+    if (isCopied) return index || indentOf(line) ? line : firstIndent + line;
     const width = widthOf(indentOf(line));
     const text = line.slice(indentOf(line).length);
     const nearest = depths.findLast((depth) => depth.width <= width) ?? depths[0] ?? { width: 0, indent: '' };
@@ -81,7 +89,7 @@ export function reindent({ file, actual, find, replace, depths }: Fitting): stri
   const edits = diffLines(find, replace).map(({ oldStart, oldEnd, newStart, newEnd }) => ({
     start: oldStart,
     end: oldEnd,
-    lines: replace.slice(newStart, newEnd).map(fit),
+    lines: replace.slice(newStart, newEnd).map((line, offset) => fit(line, newStart + offset)),
   }));
   return applyEdits(actual, edits);
 }

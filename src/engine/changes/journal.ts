@@ -21,6 +21,8 @@ export class Journal {
   /** Batches that are being written, or whose host died meanwhile. */
   readonly unfinished = new Map<string, EventOf<'changes.planned'>>();
   readonly madeAt = new Map<string, number>();
+  /** For each part that was undone, how many changes were on record at the time. */
+  readonly undoneAfter = new Map<string, number>();
   private readonly states = new Map<string, PartState>();
 
   readonly isPending = (part: string): boolean => this.states.get(part) === 'pending';
@@ -61,7 +63,10 @@ export class Journal {
           changes,
           parts: new Map(cause.parts.map((id) => [id, this.states.get(id) ?? 'kept'])),
         });
-        for (const part of cause.parts) this.states.set(part, 'undone');
+        for (const part of cause.parts) {
+          this.states.set(part, 'undone');
+          this.undoneAfter.set(part, this.changes.length);
+        }
         break;
       case 'redo': {
         const index = this.undos.findIndex((undo) => undo.batch === cause.batch);

@@ -1,4 +1,4 @@
-import type { Change } from '../../protocol/changes';
+import type { Change, Verdict } from '../../protocol/changes';
 import type { Blobs } from '../ports';
 import { load } from './edit';
 import { unifiedDiff } from './excerpts';
@@ -18,6 +18,7 @@ export interface Landing {
 }
 
 const MOST_DIFF_LINES = 60;
+const MOST_HUNKS = 10;
 
 /** Tells the authors of a decided preview what the user accepted, rejected and rewrote. */
 export async function landingsOf(
@@ -33,8 +34,9 @@ export async function landingsOf(
     // Each by itself: a neighbour's lines would read as context that the user had judged too.
     const diffs = change.splices
       .filter((_, index) => wanted(parts[index] as string))
+      .slice(0, MOST_HUNKS)
       .map((splice) => unifiedDiff(before, after, [splice], MOST_DIFF_LINES));
-    return diffs.slice(0, 10).join('\n');
+    return diffs.join('\n');
   };
   const isAccepted = (part: string): boolean => preview.decisions.get(part)?.verdict === 'accepted';
 
@@ -44,9 +46,13 @@ export async function landingsOf(
     const rewritten = await Promise.all(rewrites.map((change) => diffOf(change, isAccepted)));
     for (const change of changes.filter(({ source }) => source !== 'user')) {
       const { label, sessionId } = change;
-      const reasons = new Set(partsOf(change).flatMap((part) => preview.decisions.get(part)?.reason ?? []));
-      const reason = [...reasons].join(' ');
-      const said = reason ? ` Their reason: ${reason}` : '';
+      const decisions = partsOf(change).flatMap((part) => preview.decisions.get(part) ?? []);
+      const reasons = (verdict: Verdict, lead = ''): string => {
+        const given = new Set(decisions.flatMap((made) => (made.verdict === verdict && made.reason) || []));
+        return given.size ? ` ${lead}${[...given].join(' ')}` : '';
+      };
+      const said = reasons('rejected', 'Their reason: ');
+      const reason = said + reasons('conflict') + reasons('shelved');
       const add = (result: Landing['result'], ...notes: string[]): void => {
         if (rewritten.length) notes.push(`The user rewrote the change to ${label} before accepting it:`, ...rewritten);
         landings.push({ file, label, sessionId, result, note: notes.join('\n') || undefined });
@@ -57,7 +63,7 @@ export async function landingsOf(
           break;
         case 'partly': {
           const left = await diffOf(change, (part) => !isAccepted(part));
-          add('altered', `Only part of the change to ${label} was accepted.${said}\nNot applied:\n${left}`);
+          add('altered', `Only part of the change to ${label} was accepted.${reason}\nNot applied:\n${left}`);
           break;
         }
         case 'rejected':
@@ -67,10 +73,10 @@ export async function landingsOf(
           );
           break;
         case 'conflict':
-          add('failed', `Not applied: ${reason} Read it again, and redo the change.`);
+          add('failed', `Not applied:${reason} Read it again, and redo the change.`);
           break;
         case 'shelved':
-          add('rejected', `The change to ${label} was not made. ${reason}`);
+          add('rejected', `The change to ${label} was not made.${reason}`);
           break;
         case 'open':
           add('rejected', `The change to ${label} still waits for the user's review.`);

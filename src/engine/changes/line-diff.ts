@@ -1,8 +1,11 @@
 import { diffArrays } from 'diff';
 import type { Splice } from '../../protocol/changes';
 
-/** Past this, the lines between the first and the last difference count as one splice: coarse, but still true. */
-const DIFF_TIME_LIMIT_MS = 150;
+/**
+ * Past this many comparisons, the lines between the first and the last difference count as one splice: coarse, but
+ * still true. A time limit would make the hunks depend on how busy the machine is.
+ */
+const MOST_COMPARISONS = 1_000_000;
 
 export function diffLines(before: readonly string[], after: readonly string[]): Splice[] {
   let start = 0;
@@ -32,7 +35,10 @@ export function diffLines(before: readonly string[], after: readonly string[]): 
 function commonLines(before: string[], after: string[]): [number, number][] {
   const oldShared = sharedWith(before, new Set(after));
   const newShared = sharedWith(after, new Set(before));
-  const runs = diffArrays(oldShared.lines, newShared.lines, { timeout: DIFF_TIME_LIMIT_MS }) ?? [];
+  let allowance = MOST_COMPARISONS + 2 * oldShared.lines.length;
+  // Calling all further lines equal ends the search at once.
+  const runs = diffArrays(oldShared.lines, newShared.lines, { comparator: (a, b) => --allowance < 0 || a === b });
+  if (allowance < 0) return [];
   const pairs: [number, number][] = [];
   let oldAt = 0;
   let newAt = 0;
@@ -47,7 +53,8 @@ function commonLines(before: string[], after: string[]): [number, number][] {
 }
 
 function sharedWith(lines: string[], others: Set<string>): { lines: string[]; positions: number[] } {
-  const positions = [...lines.keys()].filter((position) => others.has(lines[position] as string));
+  const positions: number[] = [];
+  for (let at = 0; at < lines.length; at++) if (others.has(lines[at] as string)) positions.push(at);
   return { lines: positions.map((position) => lines[position] as string), positions };
 }
 
@@ -67,14 +74,14 @@ export function editsOf(splices: readonly Splice[], after: readonly string[]): L
 
 /** The edits must be in order and must not overlap. */
 export function applyEdits(lines: readonly string[], edits: readonly LineEdit[]): string[] {
-  const pieces: (readonly string[])[] = [];
+  const result: string[] = [];
   let at = 0;
   for (const edit of edits) {
-    pieces.push(lines.slice(at, edit.start), edit.lines);
+    while (at < edit.start) result.push(lines[at++] as string);
+    for (const line of edit.lines) result.push(line);
     at = edit.end;
   }
-  pieces.push(lines.slice(at));
-  return pieces.flat();
+  return result.concat(lines.slice(at));
 }
 
 export function invertSplice({ oldStart, oldEnd, newStart, newEnd }: Splice): Splice {

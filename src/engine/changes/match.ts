@@ -15,6 +15,8 @@ interface Match {
 }
 
 const MOST_LINES_SHOWN = 30;
+/** Where only one match will do, there is no use in counting further. */
+const MOST_COUNTED = 100;
 
 function withLineFeeds(text: string): string {
   return text.replaceAll('\r\n', '\n');
@@ -32,16 +34,34 @@ export function replaceText(file: TextFile, replacement: Replacement): string {
   if (exact.length > 1 && !replacement.all) {
     throw ambiguity(text, exact, 'Add neighbouring lines to single one out, or set replace_all.');
   }
+  if (exact.length > 1 && file.isRaw) refuseHalfLetters(text, exact);
   const [first] = exact;
   // Indentation that is too shallow still matches exactly, but would leave further lines at the wrong depth.
   const startsInsideIndent = indentOf(find) !== '' && /[ \t]/.test(text[(first?.start ?? 0) - 1] ?? '');
   if (first && !(exact.length === 1 && startsInsideIndent)) return splice(file, exact);
 
   const loose = looseMatches(text, find, replace);
+  if (first) {
+    const around = loose.find(({ start, end }) => start <= first.start && first.start < end);
+    return splice(file, [around ?? first]);
+  }
   if (loose.length === 1) return splice(file, loose);
-  if (first) return splice(file, exact);
   if (loose.length > 1) throw ambiguity(text, loose, 'Copy its indentation exactly, and add neighbouring lines.');
   throw miss(file, text, find);
+}
+
+/**
+ * In Shift-JIS and GBK, the second byte of a letter can look like ASCII. One match is what the model saw and chose;
+ * among many, such a byte would be hit unseen.
+ */
+function refuseHalfLetters(text: string, matches: Match[]): void {
+  const isSuspect = ({ start, text: next }: Match): boolean =>
+    /^[\x81-\xfe][@-~]$/.test(text.slice(Math.max(0, start - 1), start + 1)) && next[0] !== text[start];
+  if (!matches.some(isSuspect)) return;
+  throw new Problem(
+    "This file's encoding is not known, and a match may be the second half of a letter. " +
+      'Edit the places one by one, or ask the user to set files.encoding.',
+  );
 }
 
 /** Whether the text holds `find`, exactly or loosely. */
@@ -56,6 +76,7 @@ function exactMatches(text: string, find: string, replace: string, all: boolean)
   const stride = all ? find.length : 1;
   for (let start = text.indexOf(find); start >= 0; start = text.indexOf(find, start + stride)) {
     matches.push({ start, end: start + find.length, text: replace });
+    if (!all && matches.length === MOST_COUNTED) break;
   }
   return matches;
 }
@@ -78,10 +99,17 @@ function looseMatches(text: string, find: string, replace: string): Match[] {
       const actual = lines.slice(index, index + wanted.length);
       const depths = matchDepths(wanted, actual);
       const end = Math.min(text.length, start + actual.join('\n').length + (takesEnding && !keepsEnding ? 1 : 0));
-      // Only a lone match is ever used, so the later ones need no fitting.
-      const fitted =
-        depths && !matches.length && reindent({ file: lines, actual, find: wanted, replace: replacing, depths });
-      if (depths) matches.push({ start, end, text: fitted ? fitted.join('\n') : '' });
+      if (depths) {
+        matches.push({
+          start,
+          end,
+          // Only one match is ever used, so the others need no fitting.
+          get text() {
+            return reindent({ file: lines, actual, find: wanted, replace: replacing, depths }).join('\n');
+          },
+        });
+      }
+      if (matches.length === MOST_COUNTED) break;
     }
     start += line.length + 1;
   }
@@ -104,21 +132,34 @@ function splice(file: TextFile, matches: Match[]): string {
   let result = '';
   let at = 0;
   let lineEnd = -1;
+  const lastLineEnd = raw.lastIndexOf('\n');
+  let last = { piece: '', ending: '', rewritten: '' };
   for (const match of matches) {
     const start = rawOffset(match.start);
     const end = rawOffset(match.end);
-    if (lineEnd < start) lineEnd = raw.indexOf('\n', start) >>> 0;
-    const ending = raw[(lineEnd < raw.length ? lineEnd : raw.lastIndexOf('\n')) - 1] === '\r' ? '\r\n' : '\n';
-    result += raw.slice(at, start) + rewritePiece(file, raw.slice(start, end), match.text, ending);
+    if (lineEnd < end - 1) lineEnd = end - 1 > lastLineEnd ? lastLineEnd : raw.indexOf('\n', end - 1);
+    const ending = raw[lineEnd - 1] === '\r' ? '\r\n' : '\n';
+    const piece = raw.slice(start, end);
+    // Where there are many matches, all have the same new text.
+    if (piece !== last.piece || ending !== last.ending) {
+      last = { piece, ending, rewritten: rewritePiece(file, piece, match.text, ending) };
+    }
+    result += raw.slice(at, start) + last.rewritten;
     at = end;
   }
   return result + raw.slice(at);
 }
 
 function ambiguity(text: string, matches: Match[], advice: string): Problem {
-  const lines = matches.slice(0, 10).map(({ start }) => String(text.slice(0, start).split('\n').length));
+  const lineAt = (offset: number): number => {
+    let line = 1;
+    for (let at = text.indexOf('\n'); at >= 0 && at < offset; at = text.indexOf('\n', at + 1)) line++;
+    return line;
+  };
+  const lines = matches.slice(0, 10).map(({ start }) => String(lineAt(start)));
   const more = matches.length > lines.length ? ' and more' : '';
-  return new Problem(`old_string matches ${matches.length} places, at lines ${listOf(lines)}${more}. ${advice}`);
+  const amount = matches.length === MOST_COUNTED ? `at least ${MOST_COUNTED}` : matches.length;
+  return new Problem(`old_string matches ${amount} places, at lines ${listOf(lines)}${more}. ${advice}`);
 }
 
 function miss(file: TextFile, text: string, find: string): Problem {

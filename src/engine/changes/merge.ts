@@ -31,16 +31,28 @@ export function mergeFile(base: FileContent | null, present: FileContent | null,
   return taking({ bytes: fromRawLines(result) });
 }
 
+/** Whether `present` already holds the change from `base` to `wanted`; nothing where the two conflict. */
+export function holdsChange(
+  base: FileContent | null,
+  present: FileContent | null,
+  wanted: FileContent | null,
+): boolean | undefined {
+  const merge = mergeFile(base, present, wanted);
+  return 'merged' in merge ? sameContent(merge.merged, present) : undefined;
+}
+
 /** The byte-order mark and the final newline merge on their own, so that they tie no edit to the first or last line. */
 function mergeText(base: RawLines, present: RawLines, wanted: RawLines): RawLines | { line: number } {
-  const ending = endingOf(present.lines[0] ?? '') || endingOf(base.lines[0] ?? '') || '\n';
+  const lastEnding = ({ lines }: RawLines): string => endingOf(lines.at(-1) ?? '') || endingOf(lines.at(-2) ?? '');
+  const ending = lastEnding(present) || lastEnding(base) || lastEnding(wanted) || '\n';
   const isOpen = (side: RawLines): boolean => endingOf(side.lines.at(-1) ?? '\n') === '';
   const closed = (side: RawLines): string[] =>
     isOpen(side) ? side.lines.with(-1, `${side.lines.at(-1)}${ending}`) : side.lines;
 
   const ours = closed(present);
   let lines = mergeLines(closed(base), ours, closed(wanted));
-  if (!Array.isArray(lines) && ours.every((line) => endingOf(line) === ending)) {
+  const isUniform = (side: string[]): boolean => side.every((line) => endingOf(line) === ending);
+  if (!Array.isArray(lines) && isUniform(ours) && !isUniform(closed(base))) {
     // An editor gives a file one kind of line ending when it saves, which touches lines that nobody edited.
     const alike = (side: RawLines): string[] => side.lines.map((line) => withoutEnding(line) + ending);
     lines = mergeLines(alike(base), ours, alike(wanted));

@@ -1,9 +1,10 @@
-import { applyEdits, findNodeAtLocation, type JSONPath, modify, type Node, parseTree } from 'jsonc-parser';
+import { findNodeAtLocation, type Node, parseTree } from 'jsonc-parser';
 import * as z from 'zod';
 import type { Replacement } from '../../protocol/changes';
 import { newId } from '../../protocol/ids';
 import { Problem } from '../problem';
 import { clip, listOf } from '../wording';
+import { indentOf } from './indentation';
 import { splitLines } from './lines';
 import { holds, replaceText } from './match';
 import type { TextFile } from './text-file';
@@ -63,10 +64,15 @@ export function replaceInCells(file: TextFile, replacement: Replacement): string
     const numbers = listOf(found.map((index) => String(index + 1)));
     throw new Problem(`old_string is in cells ${numbers}. Add neighbouring lines, or set replace_all.`);
   }
-  return found.reduce(
-    (json, index) => setSource(json, index, replaceText({ ...file, text: sources[index] ?? '' }, replacement)),
-    file.text,
+  const cells = cellsNode(file.text).children ?? [];
+  const patches = found.map((index) =>
+    sourcePatch(file.text, cells[index] as Node, replaceText({ ...file, text: sources[index] ?? '' }, replacement)),
   );
+  return patched(file.text, patches);
+}
+
+export function sourceOf(json: string, number: number): string {
+  return joined(parseNotebook(json).cells[number - 1]?.source ?? '');
 }
 
 export type CellEdit =
@@ -79,9 +85,17 @@ export function editCell(json: string, number: number, edit: CellEdit): string {
   const notebook = parseNotebook(json);
   const last = notebook.cells.length + (edit.action === 'insert' ? 1 : 0);
   if (number > last) throw new Problem(`There is no cell ${number}: the notebook has ${notebook.cells.length}.`);
-  const index = number - 1;
-  if (edit.action === 'replace') return setSource(json, index, edit.source);
-  if (edit.action === 'delete') return withValue(json, ['cells', index], undefined);
+  const list = cellsNode(json);
+  const [previous, present, next] = [-2, -1, 0].map((offset) => list.children?.[number + offset]);
+  if (edit.action === 'replace') return patched(json, [sourcePatch(json, present as Node, edit.source)]);
+  const whole = { start: list.offset, end: endOf(list) };
+  if (edit.action === 'delete') {
+    const gone = present as Node;
+    if (next) return patched(json, [{ start: gone.offset, end: next.offset, text: '' }]);
+    return patched(json, [
+      previous ? { start: endOf(previous), end: endOf(gone), text: '' } : { ...whole, text: '[]' },
+    ]);
+  }
   const cell = {
     cell_type: edit.type,
     ...(edit.type === 'code' && { execution_count: null, outputs: [] }),
@@ -90,19 +104,53 @@ export function editCell(json: string, number: number, edit: CellEdit): string {
     metadata: {},
     source: splitLines(edit.source),
   };
-  return withValue(json, ['cells', index], cell, true);
+  const neighbour = present ?? previous;
+  if (!neighbour) return patched(json, [{ ...whole, text: laidOut(json, list, [cell]) }]);
+  const [text, gap] = [laidOut(json, neighbour, cell), lineBreakAt(json, neighbour)];
+  const at = present ? present.offset : endOf(neighbour);
+  return patched(json, [{ start: at, end: at, text: present ? `${text},${gap}` : `,${gap}${text}` }]);
 }
 
-function setSource(json: string, index: number, source: string): string {
-  const path = ['cells', index, 'source'];
-  const wasString = findNodeAtLocation(parseTree(json) as Node, path)?.type === 'string';
-  return withValue(json, path, wasString ? source : splitLines(source));
+interface Patch {
+  start: number;
+  end: number;
+  text: string;
 }
 
-function withValue(json: string, path: JSONPath, value: unknown, isArrayInsertion = false): string {
-  const [, eol, indent] = /(\r?\n)([ \t]+)/.exec(json) ?? [];
-  const formattingOptions = indent ? { eol, insertSpaces: indent[0] === ' ', tabSize: indent.length } : undefined;
-  const edited = applyEdits(json, modify(json, path, value, { formattingOptions, isArrayInsertion }));
+function cellsNode(json: string): Node {
+  return findNodeAtLocation(parseTree(json) as Node, ['cells']) as Node;
+}
+
+function endOf(node: Node): number {
+  return node.offset + node.length;
+}
+
+function sourcePatch(json: string, cell: Node, source: string): Patch {
+  const node = findNodeAtLocation(cell, ['source']) as Node;
+  const text = laidOut(json, node, node.type === 'string' ? source : splitLines(source));
+  return { start: node.offset, end: endOf(node), text };
+}
+
+/** The line ending and indentation that the notebook starts with; none if it is all on one line. */
+function layoutOf(json: string): { ending: string; step: string } {
+  const [, ending = '', step = ''] = /^\s*\{[ \t]*(\r?\n)([ \t]+)/.exec(json) ?? [];
+  return { ending, step };
+}
+
+/** What starts a new line at the depth of the node's own. */
+function lineBreakAt(json: string, node: Node): string {
+  const { ending } = layoutOf(json);
+  return ending && ending + indentOf(json.slice(json.lastIndexOf('\n', node.offset) + 1, node.offset));
+}
+
+function laidOut(json: string, place: Node, value: unknown): string {
+  return JSON.stringify(value, null, layoutOf(json).step).replaceAll('\n', lineBreakAt(json, place));
+}
+
+/** The patches must be in order. The result is checked before it can be saved. */
+function patched(json: string, patches: Patch[]): string {
+  const pieces = patches.map(({ start, text }, index) => json.slice(patches[index - 1]?.end ?? 0, start) + text);
+  const edited = pieces.join('') + json.slice(patches.at(-1)?.end ?? 0);
   parseNotebook(edited);
   return edited;
 }

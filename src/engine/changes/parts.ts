@@ -1,8 +1,14 @@
 import type { Change } from '../../protocol/changes';
 
+/** Every view of a change asks for its parts, and a large one has tens of thousands. */
+const known = new WeakMap<Change, string[]>();
+
 /** The ids of a change's parts, in the order of its splices. */
-export function partsOf(change: Change): string[] {
-  return Array.from({ length: change.splices.length || 1 }, (_, index) => `${change.id}.${index}`);
+export function partsOf(change: Change): readonly string[] {
+  const parts =
+    known.get(change) ?? Array.from({ length: change.splices.length || 1 }, (_, at) => `${change.id}.${at}`);
+  known.set(change, parts);
+  return parts;
 }
 
 /** Keeps the order within each file. */

@@ -74,10 +74,16 @@ export class Pending {
 
     const lines = await this.linesOf(file, present);
     const uncommitted = diffLines(await this.linesOf(file, { bytes: committed }), lines);
-    const isCommitted = ({ start, end }: Hunk): boolean =>
-      !uncommitted.some(({ newStart, newEnd }) =>
-        start === end || newStart === newEnd ? newStart <= end && start <= newEnd : newStart < end && start < newEnd,
-      );
+    // Both lists are in order, so one pass compares them.
+    let next = 0;
+    const isCommitted = ({ start, end }: Hunk): boolean => {
+      while ((uncommitted[next]?.newEnd ?? start) < start) next++;
+      return !uncommitted
+        .slice(next, next + 2)
+        .some(({ newStart, newEnd }) =>
+          start === end || newStart === newEnd ? newStart <= end && start <= newEnd : newStart < end && start < newEnd,
+        );
+    };
     const eligible = new Set(changes.flatMap(partsOf));
     const hunks = (await this.hunks(file, lines)).filter(isCommitted);
     return hunks.flatMap((hunk) => hunk.parts).filter((part) => eligible.has(part));

@@ -16,6 +16,13 @@ export interface Conflict {
   line?: number;
 }
 
+export function conflictIn(
+  { file, label }: Pick<Edit, 'file' | 'label'>,
+  merge: { conflict: string; line?: number },
+): Conflict {
+  return { file, label, message: `${label} ${merge.conflict}.`, line: merge.line };
+}
+
 /** Some parts of a change as an edit of their own, going forward or taking them back. */
 export function editOf(change: Change, parts: ReadonlySet<string>, direction: 'forward' | 'back', blobs: Blobs): Edit {
   const { id: _id, splices: allSplices, ...about } = change;
@@ -24,12 +31,14 @@ export function editOf(change: Change, parts: ReadonlySet<string>, direction: 'f
   const ids = partsOf(change);
   const from = ids.every((id) => parts.has(id)) ? undefined : before && toRawLines(before.bytes);
   const to = from && whole && toRawLines(whole.bytes);
-  if (!from || !to) return { ...about, before, after: whole };
+  if (!before || !whole || !from || !to) return { ...about, before, after: whole };
 
   const splices = allSplices.filter((_, index) => parts.has(ids[index] as string));
   const edits = editsOf(direction === 'forward' ? splices : splices.map(invertSplice), to.lines);
   const bytes = fromRawLines({ ...from, lines: applyEdits(from.lines, edits) });
-  return { ...about, before, after: { ...before, bytes }, replacements: undefined };
+  // A change of mode has no part of its own, and goes with the first.
+  const { mode } = parts.has(ids[0] as string) ? whole : before;
+  return { ...about, before, after: { bytes, mode }, replacements: undefined };
 }
 
 /**
@@ -46,8 +55,7 @@ export async function replay(
   for (const edit of edits) {
     let merge = mergeFile(edit.before, content, edit.after);
     if ('conflict' in merge) merge = (await replaceAgain(edit, content, encoding)) ?? merge;
-    if ('conflict' in merge)
-      return { file: edit.file, label: edit.label, message: `${edit.label} ${merge.conflict}.`, line: merge.line };
+    if ('conflict' in merge) return conflictIn(edit, merge);
     carried = chain(carried, { ...edit, before: content, after: merge.merged });
     content = merge.merged;
   }

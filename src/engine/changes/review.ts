@@ -39,9 +39,9 @@ export class Review {
 
   /** Writes what does not conflict, as pending changes. */
   async apply(edits: Edit[]): Promise<Landing[]> {
-    const conflicts = await this.write(edits, true);
+    const conflicts = byFile(await this.write(edits, true));
     return edits.map(({ file, label, sessionId }): Landing => {
-      const conflict = conflicts.find((found) => found.file === file);
+      const conflict = conflicts.get(file)?.[0];
       if (!conflict) return { file, label, sessionId, result: 'landed' };
       return { file, label, sessionId, result: 'failed', note: `Not applied: ${conflict.message} Read it again.` };
     });
@@ -50,7 +50,10 @@ export class Review {
   /** Opens a preview and waits until all of it is decided. */
   async propose(edits: Edit[], sessionId: string, signal: AbortSignal): Promise<Landing[]> {
     const id = newId('preview');
-    const decided = this.log.next((event) => event.type === 'preview.decided' && !isOpen(this.preview(id)), signal);
+    const decided = this.log.next(
+      (event) => event.type === 'preview.decided' && event.id === id && !isOpen(this.preview(id)),
+      signal,
+    );
     this.awaited.add(id);
     try {
       await Promise.all([decided, Promise.resolve().then(() => this.open(id, edits, sessionId))]);
@@ -162,13 +165,25 @@ export class Review {
     const { files } = this.host.ports;
     const groups = byFile(edits);
     const { conflicts } = await this.writer.write([...groups.keys()], async () => {
-      const plan = { edits: [] as Edit[], conflicts: [] as Conflict[] };
+      const carried: Edit[] = [];
+      const conflicts: Conflict[] = [];
       for (const [file, ofFile] of groups) {
         const result = await replay(ofFile, await files.read(file), files.encodingOf(file));
-        if (Array.isArray(result)) plan.edits.push(...result);
-        else plan.conflicts.push(result);
+        if (Array.isArray(result)) carried.push(...result);
+        else conflicts.push(result);
       }
-      return { ...plan, cause: plan.edits.length ? ({ type: 'work', pending } as const) : undefined };
+      // A move is a creation and a deletion. Without the first, the second would lose the file.
+      const unmade = conflicts.find(({ file }) => !groups.get(file)?.[0].before);
+      const held = new Map(carried.filter(({ after }) => unmade && !after).map(({ file, label }) => [file, label]));
+      for (const [file, label] of held) {
+        conflicts.push({
+          file,
+          label,
+          message: `${label} was not deleted, since ${unmade?.label} could not be created.`,
+        });
+      }
+      const edits = carried.filter(({ file }) => !held.has(file));
+      return { edits, conflicts, cause: edits.length ? ({ type: 'work', pending } as const) : undefined };
     });
     return conflicts;
   }

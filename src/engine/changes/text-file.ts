@@ -25,6 +25,8 @@ export function isBinary(bytes: Buffer, encoding = 'utf8'): boolean {
 export interface TextFile {
   /** Without the byte-order mark. In a file that is not valid in its encoding, each byte is one character. */
   text: string;
+  /** Whether it is such a file. */
+  isRaw: boolean;
   /** Makes a piece of `text` fit to show. */
   show(piece: string): string;
   /** Throws unless this piece of new text can go into the file without loss. */
@@ -62,6 +64,7 @@ export async function decodeText(bytes: Buffer, configured: string): Promise<Tex
   if (valid) {
     return {
       text,
+      isRaw: false,
       show: (piece) => piece,
       check(piece) {
         if (codec.decode(codec.encode(piece)) === piece) return;
@@ -75,6 +78,7 @@ export async function decodeText(bytes: Buffer, configured: string): Promise<Tex
   }
   return {
     text: body.toString('latin1'),
+    isRaw: true,
     show: (piece) => codec.decode(Buffer.from(piece, 'latin1')),
     check(piece) {
       if (!encoding.startsWith('utf16') && !/\P{ASCII}/u.test(piece)) return;
@@ -85,6 +89,14 @@ export async function decodeText(bytes: Buffer, configured: string): Promise<Tex
     },
     encode: (next) => Buffer.concat([prefix, Buffer.from(next, 'latin1')]),
   };
+}
+
+/** A new file's bytes, with the byte-order mark that VS Code gives one in this encoding. */
+export async function encodeNew(text: string, configured: string): Promise<Buffer> {
+  const mark = MARKS.find(({ encoding }) => configured === (encoding === 'utf8' ? 'utf8bom' : encoding));
+  const file = await decodeText(mark?.bytes ?? NO_MARK, configured);
+  file.check(text);
+  return file.encode(mark ? text.replace(/^\ufeff/, '') : text);
 }
 
 /** A file's text for people and models to look at. */

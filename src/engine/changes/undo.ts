@@ -6,8 +6,10 @@ import type { ChatLog } from '../session/log';
 import { listOf } from '../wording';
 import { findOtherBranch, type OtherBranch } from './branches';
 import { chain, type Edit, load } from './edit';
+import { FileQueue } from './file-queue';
+import { Inversion } from './inversion';
 import { byFile, partsOf } from './parts';
-import { type Conflict, editOf, replay } from './replay';
+import { type Conflict, conflictIn } from './replay';
 import { changesWith, partsIn } from './scope';
 import type { Writer } from './writer';
 
@@ -36,6 +38,8 @@ export interface UndoResult extends UndoPlan {
 
 /** Takes some of a chat's changes back out of the present files, and keeps everyone else's. */
 export class Undo {
+  private readonly turns = new FileQueue();
+
   constructor(
     private readonly host: Host,
     private readonly log: ChatLog,
@@ -43,14 +47,13 @@ export class Undo {
   ) {}
 
   /** What `revert` would do. It writes nothing. */
-  plan(scope: Scope, options: UndoOptions = {}): Promise<UndoPlan> {
+  async plan(scope: Scope, options: UndoOptions = {}): Promise<UndoPlan> {
+    await this.host.commands.settled();
     return this.invert(this.log.state.journal.changes, this.standing(scope), options);
   }
 
   revert(scope: Scope, options: UndoOptions = {}): Promise<UndoResult> {
-    return this.log.hold(async () => {
-      await this.host.commands.settled();
-      await this.writer.recover();
+    return this.inTurn(() => {
       const { changes } = this.log.state.journal;
       return this.carryOut(changes, this.standing(scope), options, (parts) => ({ type: 'undo', parts }));
     });
@@ -58,13 +61,23 @@ export class Undo {
 
   /** Takes back the latest undo. */
   redo(options: Pick<UndoOptions, 'onOtherBranch'> = {}): Promise<UndoResult> {
-    return this.log.hold(async () => {
-      await this.writer.recover();
+    return this.inTurn(() => {
       const undone = this.log.state.journal.undos.at(-1);
       if (!undone) throw new Problem('There is nothing to redo.');
       const parts = new Set(undone.changes.flatMap(partsOf));
       return this.carryOut(undone.changes, parts, options, () => ({ type: 'redo', batch: undone.batch }));
     });
+  }
+
+  /** A second click must see what the first one did. */
+  private inTurn(work: () => Promise<UndoResult>): Promise<UndoResult> {
+    return this.turns.run([this.log.state.id], () =>
+      this.log.hold(async () => {
+        await this.host.commands.settled();
+        await this.writer.recover();
+        return work();
+      }),
+    );
   }
 
   private standing(scope: Scope): Set<string> {
@@ -106,26 +119,29 @@ export class Undo {
     };
     const about = { sessionId: null, requestId: this.log.state.requestId, source: 'user' } as const;
 
+    const { journal } = this.log.state;
+    const inversion = new Inversion(journal, blobs);
+    const takenBack: string[][] = [];
     for (const [file, changes] of byFile(chosen)) {
+      const [first] = changes;
       const present = await files.read(file);
-      const newestFirst = function* (): Iterable<Edit> {
-        for (const change of changes.toReversed()) yield { ...editOf(change, parts, 'back', blobs), ...about };
+      const change = (after: FileContent | null): void => {
+        plan.edits.push(...chain([], { file, label: first.label, ...about, before: present, after }));
       };
-      const result = await replay(newestFirst(), present, files.encodingOf(file));
-      if (Array.isArray(result)) {
-        plan.edits.push(...result);
-        plan.parts = plan.parts.concat(changes.flatMap(partsOf).filter((part) => parts.has(part)));
+      const merge = inversion.takeBack(changes, parts, present);
+      if ('merged' in merge) {
+        change(merge.merged);
+        takenBack.push(changes.flatMap(partsOf).filter((part) => parts.has(part)));
         continue;
       }
-      const [first] = changes;
       const snapshot = load(first.before, blobs);
-      plan.conflicts.push({ ...result, present, snapshot });
+      plan.conflicts.push({ ...conflictIn(first, merge), present, snapshot });
       if (onConflict !== 'restore') continue;
+      change(snapshot);
       // The snapshot is older than every later change to the file, so those go with it.
-      const overwritten = all.slice(all.indexOf(first)).filter((change) => change.file === file);
-      plan.edits.push(...chain([], { file, label: first.label, ...about, before: present, after: snapshot }));
-      plan.parts = plan.parts.concat(overwritten.flatMap(partsOf).filter(this.log.state.journal.stands));
+      const overwritten = all.slice(all.indexOf(first)).filter((later) => later.file === file);
+      takenBack.push(overwritten.flatMap(partsOf).filter(journal.stands));
     }
-    return plan;
+    return { ...plan, parts: takenBack.flat() };
   }
 }

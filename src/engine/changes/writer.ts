@@ -4,8 +4,8 @@ import type { Host } from '../host';
 import type { FileContent } from '../ports';
 import { messageOf, Problem } from '../problem';
 import type { ChatLog } from '../session/log';
-import { type Edit, load, toChange } from './edit';
-import { sameContent } from './merge';
+import { changesNothing, type Edit, load, toChange } from './edit';
+import { mergeFile } from './merge';
 import { byFile } from './parts';
 
 /** What to write, worked out from the files as they are. With no `cause`, nothing is written or recorded. */
@@ -27,6 +27,7 @@ const ATTEMPTS = 4;
 /** The one way to the workspace's files: queue, read, record, and only then write, all of them or none. */
 export class Writer {
   private readonly inFlight = new Set<string>();
+  private recovering?: Promise<void>;
 
   constructor(
     private readonly host: Host,
@@ -53,16 +54,35 @@ export class Writer {
   }
 
   /** Settles batches whose host died while writing: one that was complete counts, and any other is taken back. */
-  async recover(): Promise<void> {
+  recover(): Promise<void> {
+    this.recovering ??= this.settleUnfinished().finally(() => {
+      this.recovering = undefined;
+    });
+    return this.recovering;
+  }
+
+  private async settleUnfinished(): Promise<void> {
     const { blobs } = this.log.store;
     for (const { batch, changes } of [...this.log.state.journal.unfinished.values()]) {
-      if (this.inFlight.has(batch)) continue;
+      if (this.inFlight.has(batch) || !this.log.state.journal.unfinished.has(batch)) continue;
       const swaps = swapsOf(changes.map((c) => ({ ...c, before: load(c.before, blobs), after: load(c.after, blobs) })));
       const done: Swap[] = [];
-      for (const swap of swaps) if (sameContent(await this.host.ports.files.read(swap.file), swap.to)) done.push(swap);
-      if (done.length < swaps.length) await this.takeBack(done);
-      this.log.append({ type: done.length < swaps.length ? 'changes.abandoned' : 'changes.written', batch });
+      for (const swap of swaps) {
+        // The user may have worked on the file since, and that must stay either way.
+        const present = await this.host.ports.files.read(swap.file);
+        const [again, back] = [mergeFile(swap.from, present, swap.to), mergeFile(swap.to, present, swap.from)];
+        const wasWritten = 'merged' in again && changesNothing({ before: present, after: again.merged });
+        if (wasWritten && 'merged' in back) done.push({ ...swap, from: back.merged, to: present });
+      }
+      await this.close(batch, done, swaps);
     }
+  }
+
+  /** If taking back fails too, the batch stays unfinished, and the next write tries again. */
+  private async close(batch: string, done: Swap[], all: Swap[]): Promise<void> {
+    const isComplete = done.length === all.length;
+    for (const swap of isComplete ? [] : done.toReversed()) await this.swap({ ...swap, from: swap.to, to: swap.from });
+    this.log.append({ type: isComplete ? 'changes.written' : 'changes.abandoned', batch });
   }
 
   private async describe(edits: Edit[]): Promise<Change[]> {
@@ -89,15 +109,9 @@ export class Writer {
         done.push(swap);
       }
     } finally {
-      if (done.length < swaps.length) await this.takeBack(done);
-      this.inFlight.delete(batch);
-      this.log.append({ type: done.length < swaps.length ? 'changes.abandoned' : 'changes.written', batch });
+      await this.close(batch, done, swaps).finally(() => this.inFlight.delete(batch));
     }
     return done.length === swaps.length;
-  }
-
-  private async takeBack(done: Swap[]): Promise<void> {
-    for (const swap of done.toReversed()) await this.swap({ ...swap, from: swap.to, to: swap.from });
   }
 
   private async swap({ file, label, from, to }: Swap): Promise<boolean> {
@@ -107,7 +121,7 @@ export class Writer {
     } catch (error) {
       throw new Problem(`${label} could not be written, so nothing was changed: ${messageOf(error)}`);
     }
-    commands.noteWrite(file, to);
+    commands.noteWrite(file, { from, to });
     // As git does, leave no folder behind that only this file needed.
     for (const folder of to ? [] : paths.foldersAbove(file)) if (!(await ports.files.removeEmptyFolder(folder))) break;
     return true;

@@ -4,6 +4,7 @@ import type { Sighting } from '../../protocol/events';
 import type { ToolContext, ToolOutput } from '../agent/run';
 import { changedLines, unifiedDiff } from '../changes/excerpts';
 import { countLines, diffLines } from '../changes/line-diff';
+import { bareLines } from '../changes/lines';
 import { shownLines } from '../changes/shown-lines';
 import { isBinary } from '../changes/text-file';
 import type { FileContent } from '../ports';
@@ -12,6 +13,8 @@ import { MEGABYTE } from '../settings';
 import { listOf } from '../wording';
 import type { Place } from '../work-area/paths';
 
+/** `read` clips a longer line, so the agent has not seen all of it. */
+export const LONGEST_LINE = 2000;
 const MOST_RESULT_LINES = 40;
 const MOST_CARD_LINES = 80;
 
@@ -45,6 +48,21 @@ export async function readExisting(context: ToolContext, place: Place): Promise<
   const alike = siblings.map((entry) => entry.name).filter((other) => other.toLowerCase().includes(name.toLowerCase()));
   const advice = alike.length ? `That folder has: ${listOf(alike, 5)}.` : 'Find it with glob.';
   throw new Problem(`${place.label} does not exist. ${advice}`);
+}
+
+/** Refuses a new file whose folder cannot be made. */
+export async function requireRoomFor({ draft, run }: ToolContext, { file, label }: Place): Promise<void> {
+  const { paths } = run.chat.host;
+  for (const folder of paths.foldersAbove(file)) {
+    const info = await draft.info(folder);
+    if (info?.kind === 'folder') return;
+    if (info)
+      throw new Problem(`${label} cannot be made, since ${paths.label(folder)} is a file. Choose another path.`);
+  }
+}
+
+export function hasClippedLine(text: string): boolean {
+  return bareLines(text).some((line) => line.length > LONGEST_LINE);
 }
 
 export function requireText({ run }: ToolContext, { file, label }: Place, { bytes }: FileContent): void {

@@ -11,7 +11,9 @@ const MOST_FILES = 500;
 function split(pattern: string): { folder?: string; rest: string } {
   const wildcard = pattern.search(/[*?[{]|[!+@]\(/);
   const slash = pattern.lastIndexOf('/', wildcard < 0 ? pattern.length : wildcard);
-  return slash < 0 ? { rest: pattern } : { folder: pattern.slice(0, slash) || '/', rest: pattern.slice(slash + 1) };
+  return slash < 0
+    ? { rest: pattern }
+    : { folder: pattern.slice(0, slash) || '/', rest: pattern.slice(slash + 1) || '**' };
 }
 
 export const glob = defineTool({

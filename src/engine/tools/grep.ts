@@ -27,7 +27,9 @@ export const grep = defineTool({
 
   async run({ pattern, include }, context) {
     const { host } = context.run.chat;
-    const matcher = include ? new Minimatch(include.replace(/^\.\//, ''), { dot: true, matchBase: true }) : undefined;
+    const matcher = include
+      ? new Minimatch(include.replace(/^\.\//, ''), { dot: true, matchBase: true, nocomment: true })
+      : undefined;
     const isIncluded = (file: string, relative: string): boolean =>
       !matcher || matcher.match(relative) || (!matcher.negate && matcher.match(host.paths.label(file)));
     const found = await new AreaSearch(host, context.draft).text({

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { defineTool } from '../agent/run';
 import { Problem } from '../problem';
-import { draftEdit, placeOf, readExisting } from './file-access';
+import { draftEdit, placeOf, readExisting, requireRoomFor } from './file-access';
 
 export const move = defineTool({
   name: 'move',
@@ -19,6 +19,7 @@ export const move = defineTool({
     const content = await readExisting(context, from);
     if (await context.draft.info(to.file))
       throw new Problem(`${to.label} exists. Name a new file, or delete that one first.`);
+    await requireRoomFor(context, to);
     await draftEdit(context, to, { before: null, after: content });
     await draftEdit(context, from, { before: content, after: null });
     const seen = context.seen(from.file);

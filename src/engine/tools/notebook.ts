@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { defineTool } from '../agent/run';
 import { decodeText } from '../changes/text-file';
 import { Problem } from '../problem';
-import { draftEdit, placeOf, readExisting, sighting, sightingAfterEdit } from './file-access';
+import { draftEdit, hasClippedLine, placeOf, readExisting, sighting, sightingAfterEdit } from './file-access';
 
 export const notebook = defineTool({
   name: 'notebook',
@@ -28,7 +28,10 @@ export const notebook = defineTool({
     }
     const file = await decodeText(before.bytes, 'utf8');
     file.check(source ?? '');
-    const { editCell } = await import('../changes/notebook');
+    const { editCell, sourceOf } = await import('../changes/notebook');
+    if (action === 'replace' && hasClippedLine(sourceOf(file.text, cell))) {
+      throw new Problem(`Cell ${cell} has lines too long for read to show, and their ends would be lost. Use edit.`);
+    }
     const type = action === 'insert_code' ? 'code' : 'markdown';
     const step = action === 'replace' || action === 'delete' ? action : 'insert';
     const bytes = file.encode(editCell(file.text, cell, { action: step, type, source: source ?? '' }));

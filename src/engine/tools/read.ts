@@ -1,15 +1,13 @@
 import * as z from 'zod';
 import { defineTool, type ToolContext, type ToolOutput } from '../agent/run';
 import { bareLines } from '../changes/lines';
-import { isNotebook } from '../changes/replace';
+import { encodingFor, isNotebook } from '../changes/replace';
 import { displayText } from '../changes/text-file';
 import { MOST_OUTPUT_CHARACTERS, MOST_OUTPUT_LINES } from '../context/truncate';
 import { Problem } from '../problem';
 import { clip, count } from '../wording';
 import type { Place } from '../work-area/paths';
-import { placeOf, readExisting, requireText, sighting } from './file-access';
-
-const LONGEST_LINE = 2000;
+import { LONGEST_LINE, placeOf, readExisting, requireText, sighting } from './file-access';
 
 export const read = defineTool({
   name: 'read',
@@ -31,7 +29,7 @@ export const read = defineTool({
 
     const content = await readExisting(context, place);
     requireText(context, place, content);
-    const text = await displayText(content.bytes, context.run.chat.encodingOf(place.file));
+    const text = await displayText(content.bytes, encodingFor(place.file, context.run.chat.encodingOf(place.file)));
     const cells = isNotebook(place.file) ? (await import('../changes/notebook')).showNotebook(text) : undefined;
     const lines = bareLines(cells ?? text);
     const shown = page(lines, first, most, (line, number) => `${number}\t${clip(line, LONGEST_LINE)}`);
@@ -41,11 +39,13 @@ export const read = defineTool({
     const earlier = context.seen(place.file);
     const known = earlier?.blob === saw.blob ? earlier : { lines: 0, whole: false };
     const seenLines = first <= known.lines + 1 ? Math.max(known.lines, shown.last) : known.lines;
+    // The notebook tool looks out for clipped lines cell by cell.
+    const isClipped = cells === undefined && lines.some((line) => line.length > LONGEST_LINE);
     const summary = shown.isAll ? count(lines.length, 'line') : `lines ${first}–${shown.last}`;
     return {
       text: shown.text || '(empty file)',
       detail: { kind: 'read', file: place.file, line: first, summary },
-      saw: { ...saw, lines: seenLines, whole: known.whole || seenLines >= lines.length },
+      saw: { ...saw, lines: seenLines, whole: known.whole || (seenLines >= lines.length && !isClipped) },
     };
   },
 });

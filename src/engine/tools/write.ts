@@ -3,14 +3,22 @@ import { defineTool, type ToolContext, type ToolOutput } from '../agent/run';
 import { unifiedDiff } from '../changes/excerpts';
 import { diffLines } from '../changes/line-diff';
 import { mergeFile } from '../changes/merge';
-import { isNotebook } from '../changes/replace';
+import { encodingFor, isNotebook } from '../changes/replace';
 import { rewriteFile } from '../changes/rewrite';
 import { shownLines } from '../changes/shown-lines';
-import { decodeText } from '../changes/text-file';
+import { decodeText, encodeNew } from '../changes/text-file';
 import type { FileContent } from '../ports';
 import { Problem } from '../problem';
 import type { Place } from '../work-area/paths';
-import { draftEdit, placeOf, readIfPresent, requireText, sighting } from './file-access';
+import {
+  draftEdit,
+  hasClippedLine,
+  placeOf,
+  readIfPresent,
+  requireRoomFor,
+  requireText,
+  sighting,
+} from './file-access';
 
 const MOST_CONFLICT_LINES = 60;
 
@@ -31,9 +39,8 @@ export const write = defineTool({
     }
     if (before) return overwrite(context, place, before, content);
 
-    const file = await decodeText(Buffer.alloc(0), context.run.chat.encodingOf(place.file));
-    file.check(content);
-    const bytes = file.encode(content);
+    await requireRoomFor(context, place);
+    const bytes = await encodeNew(content, encodingFor(place.file, context.run.chat.encodingOf(place.file)));
     const saw = sighting(context, place, bytes);
     return { ...(await draftEdit(context, place, { before, after: { bytes } })), text: `Created ${place.label}.`, saw };
   },
@@ -47,15 +54,20 @@ async function overwrite(
   content: string,
 ): Promise<ToolOutput> {
   const { chat } = context.run;
-  const encoding = chat.encodingOf(place.file);
+  const encoding = encodingFor(place.file, chat.encodingOf(place.file));
   requireText(context, place, before);
-  const seen = context.seen(place.file);
-  const base = seen?.whole ? { ...before, bytes: chat.log.store.blobs.get(seen.blob) } : before;
-  const wanted = { ...before, bytes: rewriteFile(await decodeText(base.bytes, encoding), content) };
+  const seen = seenBytes(context, place, before.bytes);
+  const base = { ...before, bytes: seen ?? before.bytes };
+  const text = await decodeText(base.bytes, encoding);
+  const wanted = { ...before, bytes: rewriteFile(text, content) };
   const saw = sighting(context, place, wanted.bytes);
   if (wanted.bytes.equals(before.bytes)) return { text: `${place.label} already has this content.`, saw };
-  if (!seen?.whole && before.bytes.length) {
-    throw new Problem(`${place.label} exists, and you have not read all of it. Read it first, or use edit.`);
+  if (!seen && text.text) {
+    throw new Problem(
+      hasClippedLine(text.show(text.text))
+        ? `${place.label} has lines too long for read to show, and write would lose their ends. Use edit.`
+        : `${place.label} exists, and you have not read all of it. Read it first, or use edit.`,
+    );
   }
 
   const merge = mergeFile(base, before, wanted);
@@ -73,4 +85,17 @@ async function overwrite(
     ? ''
     : ` It had changed since you read it, and this was kept:\n${await theirChange()}`;
   return { ...output, text: `Wrote ${place.label}.${merged}`, saw };
+}
+
+/** The version that the agent has seen all of, unless a clean-up has taken it. */
+function seenBytes(context: ToolContext, place: Place, present: Buffer): Buffer | undefined {
+  const seen = context.seen(place.file);
+  if (!seen?.whole) return undefined;
+  if (seen.blob === sighting(context, place, present).blob) return present;
+  try {
+    return context.run.chat.log.store.blobs.get(seen.blob);
+  } catch (error) {
+    if (error instanceof Problem) return undefined;
+    throw error;
+  }
 }

@@ -35,7 +35,8 @@ export class WorkspacePaths {
 
   label(file: string): string {
     const root = this.rootOf(file);
-    if (!root) return file;
+    // Of two roots with one name, the name means the first.
+    if (!root || this.roots.find(({ name }) => name === root.name) !== root) return file;
     const relative = this.inside(root.path, file);
     return (this.roots.length > 1 ? [root.name, relative].filter(Boolean).join('/') : relative) || '.';
   }
