@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { CleanedAway } from '../../engine/changes/cleaned';
 import type { Blobs, ChatStore, Storage, StoredChat } from '../../engine/ports';
 import { messageOf, Problem } from '../../engine/problem';
 import { statOf, writeAtomically } from './disk';
@@ -131,8 +132,7 @@ class DiskBlobs implements Blobs {
     try {
       return fs.readFileSync(this.pathOf(id));
     } catch (error) {
-      if (!hasCode(error, 'ENOENT')) throw error;
-      throw new Problem("This chat's saved file versions were removed by a clean-up, so this can no longer be done.");
+      throw hasCode(error, 'ENOENT') ? new CleanedAway() : error;
     }
   }
 

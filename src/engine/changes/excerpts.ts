@@ -18,18 +18,20 @@ function neighbourhoods(splices: readonly Splice[]): { first: Splice; last: Spli
   return groups;
 }
 
-function firstLines(lines: string[], most: number): string {
+/** `lines` need only cover the first `most` splices, since each takes a line at least. */
+function firstLines(lines: string[], most: number, splices: readonly Splice[]): string {
   const shown = lines.slice(0, most).map((line) => clip(line, LONGEST_LINE));
-  return (lines.length > most ? [...shown, `… ${lines.length - most} more lines`] : shown).join('\n');
+  const rest = splices.length > most ? `${splices.length} changes in all` : `${lines.length - most} more lines`;
+  return (lines.length > most ? [...shown, `… ${rest}`] : shown).join('\n');
 }
 
 /** The changed lines as they now stand, numbered, with a little context. */
 export function changedLines(after: readonly string[], splices: readonly Splice[], most: number): string {
-  const pieces = neighbourhoods(splices).map(({ first, last }) => {
+  const pieces = neighbourhoods(splices.slice(0, most)).map(({ first, last }) => {
     const start = Math.max(0, first.newStart - CONTEXT_LINES);
     return numbered(after.slice(start, last.newEnd + CONTEXT_LINES), start + 1);
   });
-  return firstLines(pieces.join('\n…\n').split('\n'), most);
+  return firstLines(pieces.join('\n…\n').split('\n'), most, splices);
 }
 
 /** The hunks of a unified diff, without file headers. */
@@ -40,7 +42,7 @@ export function unifiedDiff(
   most: number,
 ): string {
   const marked = (sign: string, lines: readonly string[]): string[] => lines.map((line) => sign + line);
-  const lines = neighbourhoods(splices).flatMap(({ first, all }) => {
+  const lines = neighbourhoods(splices.slice(0, most)).flatMap(({ first, all }) => {
     const lead = Math.min(CONTEXT_LINES, first.newStart);
     let at = first.newStart - lead;
     const body = all.flatMap(({ oldStart, oldEnd, newStart, newEnd }) => {
@@ -53,5 +55,5 @@ export function unifiedDiff(
       `${start - lead + 1},${body.filter((line) => !line.startsWith(otherSign)).length}`;
     return [`@@ -${span(first.oldStart, '+')} +${span(first.newStart, '-')} @@`].concat(body);
   });
-  return firstLines(lines, most);
+  return firstLines(lines, most, splices);
 }

@@ -7,28 +7,55 @@ import type { Splice } from '../../protocol/changes';
  */
 const MOST_COMPARISONS = 1_000_000;
 
+/** With more lines than this, a small change is closed at the nearest equal line, without looking for a better one. */
+const MOST_LINES_SEARCHED = 20_000;
+const SMALL_CHANGE_LINES = 12;
+
 export function diffLines(before: readonly string[], after: readonly string[]): Splice[] {
-  let start = 0;
-  let oldEnd = before.length;
-  let newEnd = after.length;
-  while (start < oldEnd && start < newEnd && before[start] === after[start]) start++;
-  while (oldEnd > start && newEnd > start && before[oldEnd - 1] === after[newEnd - 1]) {
-    oldEnd--;
-    newEnd--;
+  const rest = { oldStart: 0, oldEnd: before.length, newStart: 0, newEnd: after.length };
+  const hasBoth = (): boolean => rest.oldStart < rest.oldEnd && rest.newStart < rest.newEnd;
+  const skipEqual = (): void => {
+    while (hasBoth() && before[rest.oldStart] === after[rest.newStart]) {
+      rest.oldStart++;
+      rest.newStart++;
+    }
+  };
+  skipEqual();
+  while (hasBoth() && before[rest.oldEnd - 1] === after[rest.newEnd - 1]) {
+    rest.oldEnd--;
+    rest.newEnd--;
   }
 
   const splices: Splice[] = [];
-  let oldStart = start;
-  let newStart = start;
-  const pairs = commonLines(before.slice(start, oldEnd), after.slice(start, newEnd));
-  pairs.push([oldEnd - start, newEnd - start]);
-  for (const [oldIndex, newIndex] of pairs) {
-    const splice = { oldStart, oldEnd: start + oldIndex, newStart, newEnd: start + newIndex };
-    if (splice.oldEnd > oldStart || splice.newEnd > newStart) splices.push(splice);
-    oldStart = splice.oldEnd + 1;
-    newStart = splice.newEnd + 1;
+  const closeAt = (oldEnd: number, newEnd: number): void => {
+    const { oldStart, newStart } = rest;
+    if (oldEnd > oldStart || newEnd > newStart) splices.push({ oldStart, oldEnd, newStart, newEnd });
+    rest.oldStart = oldEnd + 1;
+    rest.newStart = newEnd + 1;
+  };
+  while (Math.min(rest.oldEnd - rest.oldStart, rest.newEnd - rest.newStart) > MOST_LINES_SEARCHED) {
+    const nearest = nearestEqual(before, after, rest);
+    if (!nearest) break;
+    closeAt(...nearest);
+    skipEqual();
   }
+  const { oldStart, oldEnd, newStart, newEnd } = rest;
+  for (const [oldAt, newAt] of commonLines(before.slice(oldStart, oldEnd), after.slice(newStart, newEnd))) {
+    closeAt(oldStart + oldAt, newStart + newAt);
+  }
+  closeAt(oldEnd, newEnd);
   return splices;
+}
+
+function nearestEqual(before: readonly string[], after: readonly string[], from: Splice): [number, number] | undefined {
+  for (let size = 1; size <= SMALL_CHANGE_LINES; size++) {
+    for (let removed = 0; removed <= size; removed++) {
+      const [oldAt, newAt] = [from.oldStart + removed, from.newStart + size - removed];
+      // A blank line or a lone brace is equal by chance.
+      if (before[oldAt] === after[newAt] && (before[oldAt] as string).trim().length > 4) return [oldAt, newAt];
+    }
+  }
+  return undefined;
 }
 
 /** The positions of the lines that stayed. Lines on one side only are left out first, which makes rewrites cheap. */

@@ -2,6 +2,7 @@ import type { Change, Scope } from '../../protocol/changes';
 import type { Host } from '../host';
 import type { FileContent } from '../ports';
 import type { ChatLog } from '../session/log';
+import { unlessCleaned } from './cleaned';
 import { load } from './edit';
 import { collectHunks, type Hunk, type Hunks, hunksIn } from './hunks';
 import { diffLines } from './line-diff';
@@ -35,7 +36,9 @@ export class Pending {
       entry = { key, hunks: collectHunks(changes, isPending, (version) => this.linesOf(file, load(version, blobs))) };
       this.collected.set(file, entry);
     }
-    return hunksIn(await entry.hunks, lines);
+    const { hunks } = entry;
+    const tracked = await unlessCleaned(() => hunks);
+    return tracked ? hunksIn(tracked, lines) : [];
   }
 
   keep(scope: Scope): Promise<void> {
@@ -59,7 +62,7 @@ export class Pending {
       const older = byFile(inRoot.filter((change) => madeAt(change) < committedAt + 1000));
       const committed = await git.contentsAt(root.path, 'HEAD', [...older.keys()]);
       for (const [index, changes] of [...older.values()].entries()) {
-        parts = parts.concat(await this.partsHeldBy(committed[index] ?? null, changes));
+        parts = parts.concat((await unlessCleaned(() => this.partsHeldBy(committed[index] ?? null, changes))) ?? []);
       }
     }
     if (parts.length) await this.keep({ kind: 'parts', parts });

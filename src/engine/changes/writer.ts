@@ -4,6 +4,7 @@ import type { Host } from '../host';
 import type { FileContent } from '../ports';
 import { messageOf, Problem } from '../problem';
 import type { ChatLog } from '../session/log';
+import { unlessCleaned } from './cleaned';
 import { changesNothing, type Edit, load, toChange } from './edit';
 import { mergeFile } from './merge';
 import { byFile } from './parts';
@@ -65,22 +66,23 @@ export class Writer {
     const { blobs } = this.log.store;
     for (const { batch, changes } of [...this.log.state.journal.unfinished.values()]) {
       if (this.inFlight.has(batch) || !this.log.state.journal.unfinished.has(batch)) continue;
-      const swaps = swapsOf(changes.map((c) => ({ ...c, before: load(c.before, blobs), after: load(c.after, blobs) })));
+      const swaps = await unlessCleaned(() =>
+        swapsOf(changes.map((c) => ({ ...c, before: load(c.before, blobs), after: load(c.after, blobs) }))),
+      );
       const done: Swap[] = [];
-      for (const swap of swaps) {
+      for (const swap of swaps ?? []) {
         // The user may have worked on the file since, and that must stay either way.
         const present = await this.host.ports.files.read(swap.file);
         const [again, back] = [mergeFile(swap.from, present, swap.to), mergeFile(swap.to, present, swap.from)];
         const wasWritten = 'merged' in again && changesNothing({ before: present, after: again.merged });
         if (wasWritten && 'merged' in back) done.push({ ...swap, from: back.merged, to: present });
       }
-      await this.close(batch, done, swaps);
+      await this.close(batch, done, done.length === swaps?.length);
     }
   }
 
   /** If taking back fails too, the batch stays unfinished, and the next write tries again. */
-  private async close(batch: string, done: Swap[], all: Swap[]): Promise<void> {
-    const isComplete = done.length === all.length;
+  private async close(batch: string, done: Swap[], isComplete: boolean): Promise<void> {
     for (const swap of isComplete ? [] : done.toReversed()) await this.swap({ ...swap, from: swap.to, to: swap.from });
     this.log.append({ type: isComplete ? 'changes.written' : 'changes.abandoned', batch });
   }
@@ -109,7 +111,7 @@ export class Writer {
         done.push(swap);
       }
     } finally {
-      await this.close(batch, done, swaps).finally(() => this.inFlight.delete(batch));
+      await this.close(batch, done, done.length === swaps.length).finally(() => this.inFlight.delete(batch));
     }
     return done.length === swaps.length;
   }

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { defineTool, type ToolContext, type ToolOutput } from '../agent/run';
+import { unlessCleaned } from '../changes/cleaned';
 import { unifiedDiff } from '../changes/excerpts';
 import { diffLines } from '../changes/line-diff';
 import { mergeFile } from '../changes/merge';
@@ -56,7 +57,7 @@ async function overwrite(
   const { chat } = context.run;
   const encoding = encodingFor(place.file, chat.encodingOf(place.file));
   requireText(context, place, before);
-  const seen = seenBytes(context, place, before.bytes);
+  const seen = await seenBytes(context, place, before.bytes);
   const base = { ...before, bytes: seen ?? before.bytes };
   const text = await decodeText(base.bytes, encoding);
   const wanted = { ...before, bytes: rewriteFile(text, content) };
@@ -88,14 +89,9 @@ async function overwrite(
 }
 
 /** The version that the agent has seen all of, unless a clean-up has taken it. */
-function seenBytes(context: ToolContext, place: Place, present: Buffer): Buffer | undefined {
+async function seenBytes(context: ToolContext, place: Place, present: Buffer): Promise<Buffer | undefined> {
   const seen = context.seen(place.file);
   if (!seen?.whole) return undefined;
   if (seen.blob === sighting(context, place, present).blob) return present;
-  try {
-    return context.run.chat.log.store.blobs.get(seen.blob);
-  } catch (error) {
-    if (error instanceof Problem) return undefined;
-    throw error;
-  }
+  return unlessCleaned(() => context.run.chat.log.store.blobs.get(seen.blob));
 }
