@@ -33,7 +33,7 @@ test('a chat at work is left alone, and one that was cleaned can go on', async (
   project.commit();
   await chat.pending.keepCommitted();
   expect(await chat.pending.hunks(project.at('g'), ['mine'])).toEqual([]);
-  expect(await act(write('f', 'b\n'), write('g', 'c\n'))).toMatchObject([
+  expect(await act(write('f', 'x\n'), write('g', 'c\n'))).toMatchObject([
     { failed: false },
     { text: expect.stringContaining('Read it first') },
   ]);
