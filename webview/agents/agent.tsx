@@ -6,7 +6,7 @@ import { ChangeActions } from '../controls/change-actions';
 import { Icon } from '../controls/icon';
 import { Spinner } from '../controls/toolkit';
 import { useChat } from '../state/context';
-import { dotted, duration, modelName, spending } from '../wording';
+import { duration, modelName, spending } from '../wording';
 
 const STATES: Record<SessionStatus | 'waiting', { icon?: string; text: string }> = {
   running: { text: 'running' },
@@ -44,7 +44,9 @@ export function Agent({ session }: { session: SessionView }): VNode {
           <span class="agent-state">{text}</span> · <Elapsed session={session} />
           {step && ` · ${step}`}{' '}
         </span>
-        <span class="agent-line clipped">{dotted(modelName(model), spending([session]))}</span>
+        <span class="agent-line agent-spending">
+          <span class="clipped">{modelName(model)}</span> <span>{spending([session])}</span>
+        </span>
       </button>
       <ChangeActions files={chat.changesOf(id).length} scope={{ kind: 'agent', sessionId: id }} owner={name} />
     </div>

@@ -80,7 +80,7 @@ export function Dropdown<Value extends string>({ label, value, options, onChange
   const properties = {
     'aria-label': label,
     title: options.find((option) => option.value === value)?.hint,
-    position: 'above',
+    positionAttribute: 'above',
     value,
     onChange: (event: Event) => onChange((event.currentTarget as HTMLSelectElement).value as Value),
   };

@@ -7,7 +7,7 @@ import { useChat } from '../state/context';
 import { Decision, useReason } from './decision';
 
 const WISHES: Record<Approval['kind'], string> = {
-  command: 'wants to run a command',
+  command: 'wants to run',
   read: 'wants to read',
   write: 'wants to change',
 };

@@ -58,7 +58,7 @@ export function Composer({ panel, onSent }: { panel: Panel; onSent: () => void }
           >
             <div class="clipped">{modelName(model)}</div>
           </Button>
-          {busy && <IconButton icon="debug-stop" label="Stop" onClick={() => ask({ type: 'stop' })} />}
+          {busy && <IconButton icon="stop-circle" label="Stop" onClick={() => ask({ type: 'stop' })} />}
           <IconButton
             look="primary"
             icon="arrow-up"

@@ -44,7 +44,7 @@ export function FileLine({ file, note, onOpen, children }: FileLineProps): VNode
               <ExactText text={file.label.slice(nameStart)} />
             </span>
           </span>
-          <span class="clipped caption">{about}</span>
+          <span class="caption">{about}</span>
         </span>
         <LineCounts added={file.added} removed={file.removed} />
       </button>

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { useMemo } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import { AgentTree } from '../agents/agent-tree';
 import { Composer } from '../dock/composer';
 import { Dock } from '../dock/dock';
@@ -15,14 +15,24 @@ export function ChatScreen({ panel }: { panel: Panel }): VNode {
   const sessionId = chat.shownSession.value;
   const session = chat.sessions.value.get(sessionId);
   const parentId = session?.parentId;
-  const follower = useMemo(() => new Follower(), [sessionId]);
+  const lead = useMemo(() => new Follower(), []);
+  const child = useMemo(() => new Follower(), [sessionId]);
   const isEmpty = !parentId && chat.transcriptOf(sessionId).value.length === 0;
+
+  // The button that leads to another transcript often vanishes with the old one, which would strand the keyboard.
+  const lastShown = useRef(sessionId);
+  useLayoutEffect(() => {
+    const stranded = document.activeElement?.matches('body, .covered *');
+    if (stranded && lastShown.current !== sessionId) (parentId ? child : lead).focus();
+    lastShown.current = sessionId;
+  }, [sessionId]);
+
   const show = (id: string): void => {
     chat.shownSession.value = id;
   };
   const showLatest = (): void => {
     show(chat.id);
-    follower.follow();
+    lead.follow();
   };
   return (
     <>
@@ -32,7 +42,14 @@ export function ChatScreen({ panel }: { panel: Panel }): VNode {
           <strong>{chat.nameOf(sessionId)}</strong> <span class="clipped muted">{session.title}</span>
         </BackBar>
       )}
-      {isEmpty ? <EmptyChat panel={panel} /> : <Transcript key={sessionId} sessionId={sessionId} follower={follower} />}
+      {isEmpty ? (
+        <EmptyChat panel={panel} />
+      ) : (
+        <div class="transcripts">
+          <Transcript sessionId={chat.id} follower={lead} covered={Boolean(parentId)} />
+          {parentId && <Transcript key={sessionId} sessionId={sessionId} follower={child} />}
+        </div>
+      )}
       <Dock>
         <Composer panel={panel} onSent={showLatest} />
       </Dock>

@@ -7,9 +7,9 @@ import type { Panel } from '../state/panel';
 const PROMISE = 'A lead agent hands your work to a team of specialists. You see every edit, and can undo each alone.';
 
 const STARTERS = [
-  { icon: 'map', text: 'Explain how this project is organised' },
+  { icon: 'map', text: 'Explain how this project works' },
   { icon: 'beaker', text: 'Run the tests and fix what fails' },
-  { icon: 'bug', text: 'Look for bugs in my uncommitted work' },
+  { icon: 'bug', text: 'Review my uncommitted changes' },
 ];
 
 function Welcome({ title, children }: { title: string; children: ComponentChildren }): VNode {

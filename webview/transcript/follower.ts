@@ -12,6 +12,10 @@ export class Follower {
     this.element = element;
   };
 
+  focus(): void {
+    this.element?.focus();
+  }
+
   readonly onScroll = (): void => {
     if (!this.element) return;
     const { scrollTop, scrollHeight, clientHeight } = this.element;

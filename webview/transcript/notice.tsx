@@ -24,7 +24,11 @@ export function Notice({ level, text, remedy }: NoticeProps): VNode {
       <Icon name={level} label={level} />
       <div>
         <div class="plain-text">{text}</div>
-        {remedy && <Button onClick={() => ask({ type: 'remedy', remedy })}>{REMEDIES[remedy]}</Button>}
+        {remedy && (
+          <Button look={level === 'error' ? 'primary' : 'secondary'} onClick={() => ask({ type: 'remedy', remedy })}>
+            {REMEDIES[remedy]}
+          </Button>
+        )}
       </div>
     </div>
   );

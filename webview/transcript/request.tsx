@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import { ChangeActions } from '../controls/change-actions';
-import { Button, IconButton } from '../controls/toolkit';
+import { Button } from '../controls/toolkit';
 import { ask } from '../host';
 import { useChat, useFold } from '../state/context';
 
@@ -28,18 +28,20 @@ export function Request({ id: requestId, text }: { id: string; text: string }): 
       </div>
       <div class="request-actions">
         <ChangeActions files={files.length} scope={{ kind: 'request', requestId }} owner="this request" />
-        <IconButton
-          icon="debug-step-back"
-          label="Rewind"
+        <Button
+          look="quiet"
           hint="Rewind the chat to before this message"
           onClick={() => ask({ type: 'rewind', requestId })}
-        />
-        <IconButton
-          icon="repo-forked"
-          label="Fork"
+        >
+          Rewind
+        </Button>
+        <Button
+          look="quiet"
           hint="Fork a new chat from before this message"
           onClick={() => ask({ type: 'fork', requestId })}
-        />
+        >
+          Fork
+        </Button>
       </div>
     </article>
   );

@@ -23,9 +23,9 @@ const TOOLS: Record<string, { icon: string; title: string }> = {
 };
 
 const STATES: Partial<Record<ToolState, string>> = {
-  waiting: 'waiting for you',
+  waiting: 'waiting',
   failed: 'failed',
-  refused: 'refused',
+  refused: 'rejected',
   stopped: 'stopped',
 };
 

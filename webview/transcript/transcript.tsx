@@ -6,10 +6,17 @@ import type { Follower } from './follower';
 import { TranscriptRow } from './row';
 import { VirtualList } from './virtual-list';
 
-export function Transcript({ sessionId, follower }: { sessionId: string; follower: Follower }): VNode {
+interface TranscriptProps {
+  sessionId: string;
+  follower: Follower;
+  /** A covered transcript is out of sight, but keeps its place. */
+  covered?: boolean;
+}
+
+export function Transcript({ sessionId, follower, covered }: TranscriptProps): VNode {
   const rows = useChat().transcriptOf(sessionId).value;
   return (
-    <div class="transcript">
+    <div class={covered ? 'covered' : undefined}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it takes the focus so that the keyboard can scroll it. */}
       <section class="scroller" aria-label="Transcript" tabIndex={0} ref={follower.attach} onScroll={follower.onScroll}>
         <VirtualList items={rows} keyOf={(row) => row.peek().id} onLayout={follower.onLayout}>

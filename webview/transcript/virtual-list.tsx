@@ -72,7 +72,7 @@ function Slot({ driver, index, top, measured, children }: SlotProps): VNode {
   const slot = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => driver.$observeItem(slot.current as HTMLElement, index), [driver, index]);
   return (
-    <div ref={slot} style={{ top: `${top}px`, visibility: measured ? 'visible' : 'hidden' }}>
+    <div ref={slot} style={{ top: `${top}px`, visibility: measured ? 'inherit' : 'hidden' }}>
       {children}
     </div>
   );

@@ -1,0 +1,63 @@
+import { expect, test } from 'vitest';
+import { LiveView } from '../../src/engine/session/live-view';
+import { Panel } from '../../webview/state/panel';
+import { call, calls } from '../support/model-server';
+import { setUp } from '../support/tutti';
+
+function chatView(id, title = '') {
+  const status = { title, approvals: [], previews: [], changes: [] };
+  return { id, status, sessions: [], rows: [{ id: 'row', sessionId: id, kind: 'text', text: 'a' }] };
+}
+
+const append = (number, text) => ({ type: 'patches', number, patches: [{ type: 'append', rowId: 'row', text }] });
+const rowsOf = (panel, sessionId) => panel.chat.value.transcriptOf(sessionId).value.map((row) => row.value);
+
+test('the patches of a run, and of a rewind, leave the panel with what a snapshot would give', async () => {
+  const { startEngine } = await setUp({
+    files: { 'a.txt': 'one\n' },
+    script: {
+      LEAD: [{ thinking: 'Ask.', ...calls(call('task', { agent: 'researcher', description: 'CHILD' })) }],
+      CHILD: [calls(call('read', { file_path: 'a.txt' })), { text: 'It has one line, which says one.', pauseMs: 1 }],
+    },
+  });
+  const chat = startEngine().create();
+  const panel = new Panel({}, () => expect.unreachable('There is no gap.'));
+  let number = 0;
+  const liveView = (onStale) => new LiveView(chat.log, () => chat.choices(), onStale);
+  const live = liveView(() => panel.receive({ type: 'patches', number: ++number, patches: live.takePatches() }));
+  panel.receive({ type: 'snapshot', number, chat: live.snapshot() });
+
+  await chat.send('LEAD');
+  await chat.send('Again');
+  await chat.rewind(chat.log.state.requests.at(-1));
+
+  const { sessions, rows, status } = liveView(() => {}).snapshot();
+  expect([...panel.chat.value.sessions.value.values()]).toEqual(sessions);
+  expect(panel.chat.value.status.value).toEqual(status);
+  expect(rowsOf(panel, chat.id).map(({ kind }) => kind)).toEqual(['user', 'thinking', 'tool', 'text']);
+  for (const { id } of sessions) expect(rowsOf(panel, id)).toEqual(rows.filter((row) => row.sessionId === id));
+});
+
+test('after a gap it asks once for a snapshot, and applies nothing until that comes', () => {
+  let asked = 0;
+  const panel = new Panel({}, () => asked++);
+  panel.receive({ type: 'snapshot', number: 4, chat: chatView('chat') });
+  for (const message of [append(5, 'b'), append(7, 'd'), append(8, 'e')]) panel.receive(message);
+  expect([asked, rowsOf(panel, 'chat')[0].text]).toEqual([1, 'ab']);
+
+  panel.receive({ type: 'snapshot', number: 9, chat: chatView('chat') });
+  panel.receive(append(10, 'z'));
+  expect(rowsOf(panel, 'chat').map(({ text }) => text)).toEqual(['az']);
+});
+
+test('what is typed after the first message belongs to that chat, and a restored message does not replace it', () => {
+  const panel = new Panel({ new: 'first' }, () => {});
+  panel.receive({ type: 'snapshot', number: 1, chat: chatView('one') });
+  expect(panel.takeDraft()).toBe('first');
+  panel.draft = 'second';
+  panel.receive({ type: 'restoreDraft', text: 'first' });
+  expect(panel.drafts.value).toEqual({ one: 'first\n\nsecond' });
+
+  panel.receive({ type: 'snapshot', number: 2, chat: chatView('two') });
+  expect(panel.draft).toBe('');
+});
