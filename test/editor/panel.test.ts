@@ -1,4 +1,4 @@
-import { beforeAll, beforeEach, expect, test } from 'vitest';
+import { afterEach, beforeAll, beforeEach, expect, test } from 'vitest';
 import { byAgent, call, calls } from '../support/model-server';
 import { shareEditor } from './support/editor';
 
@@ -23,6 +23,8 @@ beforeAll(async () => {
   await editor.openTutti();
   await editor.setSidebarWidth(300);
 });
+
+afterEach(() => expect(violations.splice(0)).toEqual([]));
 
 beforeEach(async () => {
   await editor.runCommand('Tutti: New Chat');
@@ -183,5 +185,4 @@ test('each chat keeps its draft, across a reload too', async () => {
   await editor.runCommand('Tutti: Show History');
   await editor.panel.getByRole('button', { name: /^DRAFTED/ }).click();
   await expect.poll(() => composer().inputValue()).toBe('for the old chat');
-  expect(violations).toEqual([]);
 });

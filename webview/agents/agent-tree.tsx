@@ -15,9 +15,7 @@ export function AgentTree(): VNode | null {
     <nav class="agent-tree" aria-label="Agents">
       <Disclosure fold={fold}>
         <strong>Agents</strong> <Badge>{children.length}</Badge>{' '}
-        {running.length > 0 && (
-          <span class="clipped muted">{running.map(({ id }) => chat.nameOf(id)).join(', ')} at work</span>
-        )}
+        {running.length > 0 && <span class="clipped muted">{running.length} at work</span>}
       </Disclosure>
       {fold.open && <Branch parentId={chat.id} />}
     </nav>

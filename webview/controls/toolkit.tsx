@@ -2,7 +2,6 @@
 import './controls.css';
 import {
   provideVSCodeDesignSystem,
-  vsCodeBadge,
   vsCodeButton,
   vsCodeDropdown,
   vsCodeOption,
@@ -11,13 +10,7 @@ import {
 import { type ComponentChildren, h, type VNode } from 'preact';
 import { Icon } from './icon';
 
-provideVSCodeDesignSystem().register(
-  vsCodeBadge(),
-  vsCodeButton(),
-  vsCodeDropdown(),
-  vsCodeOption(),
-  vsCodeProgressRing(),
-);
+provideVSCodeDesignSystem().register(vsCodeButton(), vsCodeDropdown(), vsCodeOption(), vsCodeProgressRing());
 
 function element(name: string, properties: Record<string, unknown>, children?: ComponentChildren): VNode {
   return h(`vscode-${name}`, properties, children) as VNode;
@@ -56,8 +49,9 @@ export function IconButton({ icon, ...rest }: Omit<ButtonProps, 'children'> & { 
   );
 }
 
+/** The toolkit's own badge has a style attribute in its template, which the content security policy forbids. */
 export function Badge({ children }: { children: ComponentChildren }): VNode {
-  return element('badge', {}, children);
+  return <span class="badge">{children}</span>;
 }
 
 /** Hidden from screen readers, to which the toolkit would announce each ring as an alert. */

@@ -56,7 +56,7 @@ export function Composer({ panel, onSent }: { panel: Panel; onSent: () => void }
             label={`Model: ${model}`}
             onClick={() => ask({ type: 'remedy', remedy: 'selectModel' })}
           >
-            <div class="clipped">{modelName(model)}</div>
+            <div class="clipped">{modelName(model) || 'Select model'}</div>
           </Button>
           {busy && <IconButton icon="stop-circle" label="Stop" onClick={() => ask({ type: 'stop' })} />}
           <IconButton
