@@ -28,7 +28,8 @@ if (!fs.existsSync(source)) {
 
 if (!dependenciesAreCurrent()) {
   console.error('Installing dependencies…');
-  const command = 'npm ci --include=dev --ignore-scripts --no-audit --no-fund';
+  // A global install from git hands its own options down to this one.
+  const command = 'npm ci --global=false --include=dev --ignore-scripts --no-audit --no-fund';
   if (spawnSync(command, { cwd: root, shell: true, stdio: 'inherit' }).status !== 0) process.exit(1);
 }
 

@@ -40,7 +40,7 @@ export function nextBeat(tour: Tour, sample: string, request: Request): Beat {
   if (!request.system.toLowerCase().includes(`workspace: ${sample.toLowerCase()}\n`)) return tour.elsewhere;
   const opening = tour.scenes.find(({ brief }) => request.userText.includes(brief))?.opening ?? tour.opening;
   const userSpoke = request.newText.replace(/<tutti>.*?<\/tutti>/gs, '').trim() !== '';
-  const beat = userSpoke ? opening : following(opening, request);
+  const beat = following(opening, request) ?? (userSpoke ? opening : undefined);
   const playable = beat && (beat.calls ?? []).every(({ name }) => request.tools.includes(name));
   return playable ? beat : tour.offScript;
 }
