@@ -16,7 +16,7 @@ describe('one folder', () => {
     await editor.type('three');
     await expect.poll(() => editor.editorText()).toBe('one\n  two\nthree');
     await editor.runCommand('File: Compare Active File with Saved');
-    await editor.diff.waitFor();
+    await editor.focusDiff();
     await expect.poll(() => editor.editorText('original')).toBe('one\n  two\n');
     await editor.runCommand('View: Close All Editors');
     expect(await editor.answerDialog('Save All')).toContain('a b.txt');

@@ -95,6 +95,13 @@ export async function openWorkbench(page: Page, url: string, profile: string) {
       await fileShown(file);
     },
 
+    /** Makes the diff the active editor. A preview opens beside what the user has open, and takes no focus. */
+    async focusDiff() {
+      const itsGroup = page.locator('.editor-group-container', { has: workbench.diff });
+      await itsGroup.locator('.tab.active .label-name').first().click();
+      await group.locator('.monaco-diff-editor .editor.modified .view-line').first().waitFor();
+    },
+
     /** Types into the active editor: at its `start` or `end`, over `all` of it, or at the `cursor`. */
     async type(text: string, where: 'start' | 'end' | 'all' | 'cursor' = 'end') {
       await textEditor().locator('.native-edit-context, textarea.inputarea').first().focus();
@@ -114,7 +121,7 @@ export async function openWorkbench(page: Page, url: string, profile: string) {
 
     /** Clicks the nth CodeLens with this text, counted from the top. */
     async clickCodeLens(text: string | RegExp, nth = 0) {
-      const lenses = group.locator('.codelens-decoration a').filter({ hasText: text, visible: true });
+      const lenses = page.locator('.codelens-decoration a').filter({ hasText: text, visible: true });
       await lenses.nth(nth).waitFor();
       const tops = await lenses.evaluateAll((all) => all.map((lens) => lens.getBoundingClientRect().top));
       await lenses.nth(tops.indexOf(tops.toSorted((a, b) => a - b)[nth])).click();
