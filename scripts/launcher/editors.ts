@@ -8,9 +8,7 @@ import { hasKey, SAMPLE_REQUEST, type Stage } from './stage';
 
 /** Runs until the editor is closed or the user leaves, and gives the exit code. Nothing, if there is no editor. */
 export async function runInEditor(stage: Stage, leaving: AbortSignal): Promise<number | undefined> {
-  if (!fs.existsSync(settingsFile(stage.profile))) {
-    writeSettings(stage.profile, stage.kind === 'own' ? {} : { 'workbench.startupEditor': 'readme' });
-  }
+  if (!fs.existsSync(settingsFile(stage.profile))) writeSettings(stage.profile);
   const left = once(leaving, 'abort').then(() => 0);
   return (await onDesktop(stage, left)) ?? (leaving.aborted ? 0 : inBrowser(stage, left));
 }
