@@ -13,7 +13,24 @@ export interface TalkOptions extends ChatChoices {
   json?: boolean;
 }
 
-const EXIT_CODES: Record<Outcome, number> = { completed: 0, error: 1, step_limit: 3, cancelled: 130, interrupted: 143 };
+const EXIT_CODES: Record<Outcome, number> = {
+  completed: 0,
+  error: 1,
+  step_limit: 3,
+  budget: 3,
+  loop: 3,
+  blocked: 4,
+  cancelled: 130,
+  interrupted: 143,
+};
+
+const ENDINGS: Partial<Record<Outcome, string>> = {
+  step_limit: 'The step limit was reached.',
+  loop: 'The agent kept repeating itself, and was ended.',
+  blocked: 'The agent ended with open items that it cannot do alone.',
+  cancelled: 'Stopped.',
+  interrupted: 'Interrupted.',
+};
 
 async function chatFor(chats: Chats, { session, ...choices }: TalkOptions): Promise<Chat> {
   const chat = session ? await chatOfSession(chats, session) : chats.create();
@@ -25,11 +42,10 @@ async function request(chats: Chats, chat: Chat, text: string, json?: boolean, k
   const stopShowing = json ? chat.log.subscribe((event) => 'seq' in event && printJson(event)) : showProgress(chat);
   const stopAsking = keyboard && askInTerminal(chat, chats.host.ports.files, keyboard);
   try {
-    const { outcome, failure } = await chat.send(text);
+    await chat.send(text);
+    const { outcome, failure } = await chat.finished();
     if (failure) tell(failure.message, 'red');
-    else if (outcome === 'step_limit')
-      tell(`The step limit was reached. Carry on with --session ${chat.id}.`, 'yellow');
-    else if (outcome !== 'completed') tell('Stopped.', 'yellow');
+    else if (ENDINGS[outcome]) tell(ENDINGS[outcome], 'yellow');
     return EXIT_CODES[outcome];
   } finally {
     stopShowing();

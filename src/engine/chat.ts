@@ -1,22 +1,28 @@
-import { setMaxListeners } from 'node:events';
 import type { EditingMode } from '../protocol/changes';
 import { LOG_VERSION } from '../protocol/events';
 import { MAX_PROMPT_CHARACTERS } from '../protocol/panel';
-import type { ChatStatus } from '../protocol/view';
+import type { AgentChoice, ChatStatus } from '../protocol/view';
+import { runAgent } from './agent/loop';
 import type { ChatParts, RunResult } from './agent/run';
+import { partsOf } from './changes/parts';
 import { Pending } from './changes/pending';
 import { Review } from './changes/review';
 import { Undo } from './changes/undo';
 import { Writer } from './changes/writer';
 import type { Host } from './host';
+import { Lead } from './lead';
 import { resolveModel } from './models/catalogue';
 import { Approvals } from './permissions/approvals';
+import { isPlanFile } from './permissions/rights';
+import { cancelNode, checkAgain, retryNode } from './plans/steering';
 import { Problem } from './problem';
-import { DEFAULT_LEAD, leadNamed } from './roles/roles';
+import { DEFAULT_LEAD, leadNamed, leads, type Role, specialists } from './roles/roles';
 import { ChatLog } from './session/log';
 import { summarise } from './session/summary';
 import { Stop } from './stopping';
-import { startRun, startSession } from './team/spawn';
+import { Budgets } from './team/budgets';
+import { startSession } from './team/spawn';
+import { Tree } from './team/tree';
 import { count } from './wording';
 import { Workspace } from './work-area/workspace';
 
@@ -36,9 +42,9 @@ export class Chat {
   private readonly writer: Writer;
   private readonly workspace: Workspace;
   private readonly parts: ChatParts;
+  private readonly lead: Lead;
   /** Choices made before the first request, when the chat is not on disk yet. */
   private firstChoices: ChatChoices = {};
-  private active?: { controller: AbortController; result: Promise<RunResult> };
 
   constructor(
     readonly id: string,
@@ -46,20 +52,26 @@ export class Chat {
   ) {
     const store = host.ports.storage.open(id);
     const log: ChatLog = new ChatLog(id, store, () => store.saveSummary(summarise(log.state)));
+    const writer = new Writer(host, log);
+    const review = new Review(host, log, writer);
+    const approvals = new Approvals(log, host.unattended);
+    const budgets = new Budgets(log, approvals, () => host.ports.settings());
+    const tree = new Tree(log, (ended) => this.lead.wakeIfThereIsMail(ended === id));
+    const encodingOf = (file: string): string => host.ports.files.encodingOf(file);
     this.log = log;
-    this.writer = new Writer(host, log);
-    this.approvals = new Approvals(log, host.unattended);
-    this.review = new Review(host, log, this.writer);
+    this.writer = writer;
+    this.review = review;
+    this.approvals = approvals;
     this.pending = new Pending(host, log);
-    this.undo = new Undo(host, log, this.writer);
-    const { writer, review, approvals } = this;
+    this.undo = new Undo(host, log, writer);
     this.workspace = new Workspace({ host, log, writer, review, mode: () => this.choices().mode });
-    this.parts = { host, log, review, approvals, encodingOf: (file) => host.ports.files.encodingOf(file) };
+    this.parts = { host, log, review, approvals, budgets, tree, encodingOf, run: runAgent };
+    this.lead = new Lead(this.parts, this.workspace, () => this.choices());
   }
 
-  /** Whether this host is running the chat. */
+  /** Whether this host has any of the chat's agents at work. */
   get busy(): boolean {
-    return this.active !== undefined;
+    return this.parts.tree.busy;
   }
 
   get isEmpty(): boolean {
@@ -67,56 +79,117 @@ export class Chat {
   }
 
   choices(): Pick<ChatStatus, 'lead' | 'model' | 'mode'> {
-    const { lead = DEFAULT_LEAD, model, mode } = this.isEmpty ? this.firstChoices : this.log.state.configured;
-    if (model && mode) return { lead, model, mode };
+    const chosen = this.isEmpty ? this.firstChoices : this.log.state.configured;
+    if (chosen.lead && chosen.model && chosen.mode)
+      return { lead: chosen.lead, model: chosen.model, mode: chosen.mode };
     const settings = this.host.ports.settings();
-    const usualModel = settings.roles[lead]?.model ?? settings.model ?? leadNamed(lead, settings).model;
-    return { lead, model: model ?? usualModel, mode: mode ?? settings.editingMode };
+    const lead = chosen.lead ?? leads(settings)[0]?.name ?? DEFAULT_LEAD;
+    return { lead, model: chosen.model ?? this.usualModelOf(lead), mode: chosen.mode ?? settings.editingMode };
   }
 
-  /** A new lead or model takes over from the next run. */
-  async configure({ lead, model, mode }: ChatChoices): Promise<void> {
-    const choices: ChatChoices = {
-      ...(mode && { mode }),
-      ...(model && { model }),
-      ...(lead && { lead: leadNamed(lead, this.host.ports.settings()).name }),
+  /** Who the user can pick and address, and the plan that they can start. */
+  offers(): Pick<ChatStatus, 'leads' | 'specialists' | 'planFile'> {
+    const { ports, paths } = this.host;
+    const { changes, stands } = this.log.state.journal;
+    const choiceOf = ({ name, summary }: Role): AgentChoice => ({ name, summary });
+    const plan =
+      this.choices().lead === 'planner' &&
+      changes.findLast(
+        (change) =>
+          change.after &&
+          isPlanFile(paths.inside(paths.rootOf(change.file)?.path ?? '', change.file)) &&
+          partsOf(change).some(stands),
+      );
+    return {
+      leads: leads(ports.settings()).map(choiceOf),
+      specialists: specialists(ports.settings()).map(choiceOf),
+      planFile: plan ? { file: plan.file, label: plan.label } : null,
     };
+  }
+
+  /** A new lead or model takes over from the next run. A new lead brings its own model, unless the user picked one. */
+  async configure({ lead: name, model: picked, mode }: ChatChoices): Promise<void> {
+    const lead = name && leadNamed(name, this.host.ports.settings()).name;
+    const present = lead && !this.isEmpty ? this.choices() : undefined;
+    const model =
+      picked ??
+      (lead && present && present.model === this.usualModelOf(present.lead) ? this.usualModelOf(lead) : undefined);
+    const choices: ChatChoices = { ...(mode && { mode }), ...(model && { model }), ...(lead && { lead }) };
     if (model) resolveModel(model, this.host.ports.providers);
     if (this.isEmpty) Object.assign(this.firstChoices, choices);
     else if (lead || model || mode) await this.log.hold(() => this.log.append({ type: 'chat.configured', ...choices }));
   }
 
-  /** Resolves when the lead has finished. During a run, the lead reads the message at its next step. */
+  /** Resolves when the lead, or the specialist that the text addresses, has answered. Background tasks may go on. */
   async send(text: string): Promise<RunResult> {
-    if (!text.trim()) throw new Problem('The message is empty. Say what you would like done.');
-    if (text.length > MAX_PROMPT_CHARACTERS) {
-      const limit = count(MAX_PROMPT_CHARACTERS, 'character');
-      throw new Problem(`A message can have ${limit}. Put the text in a file, and name the file instead.`);
-    }
-    while (this.active) {
-      const { controller, result } = this.active;
-      if (!controller.signal.aborted && this.log.state.sessions.get(this.id)?.status === 'running') {
-        this.log.post(this.id, 'user', text);
-        return result;
+    checkMessage(text);
+    const { log, host, id } = this;
+    const { tree } = this.parts;
+    if (tree.signal.aborted) await tree.idle();
+    return log.hold(async () => {
+      const choices = this.choices();
+      const { name } = leadNamed(choices.lead, host.ports.settings());
+      if (this.isEmpty) {
+        log.append({ type: 'chat.created', version: LOG_VERSION, roots: host.ports.roots.map(({ path }) => path) });
+        log.append({ type: 'chat.configured', ...choices });
       }
-      await result.catch(() => {});
-    }
-    const controller = new AbortController();
-    // Every agent, request and command of the tree listens to this one signal.
-    setMaxListeners(0, controller.signal);
-    const result = this.log
-      .hold(() => this.lead(text, controller.signal))
-      .finally(() => {
-        this.active = undefined;
-      });
-    this.active = { controller, result };
-    return result;
+      if (!log.state.sessions.has(id)) startSession(this.parts, id, name);
+      const preparing = tree.busy ? undefined : this.writer.recover().then(() => this.workspace.adoptBranches());
+      const [result] = await Promise.all([this.lead.request(text), preparing]);
+      return result;
+    });
+  }
+
+  /** Resolves when the whole tree is done, with how the lead ended last. */
+  async finished(): Promise<RunResult> {
+    await this.parts.tree.idle();
+    const stopped = this.parts.tree.stoppedWith;
+    return stopped ? { ...this.lead.lastResult, outcome: stopped, failure: undefined } : this.lead.lastResult;
   }
 
   /** Ends every request, command and question of the tree. `interrupted` is for a host that is closing. */
-  async stop(outcome: Stop['outcome'] = 'cancelled'): Promise<void> {
-    this.active?.controller.abort(new Stop(outcome));
-    await this.active?.result.catch(() => {});
+  stop(outcome: Stop['outcome'] = 'cancelled'): Promise<void> {
+    return this.parts.tree.stopAll(outcome);
+  }
+
+  /** Stops one child, and all beneath it. Its parent is told, and goes on. */
+  stopAgent(sessionId: string): Promise<void> {
+    return sessionId === this.id
+      ? this.stop()
+      : this.parts.tree.stop(sessionId, new Stop('cancelled', 'The user stopped it.'));
+  }
+
+  /** A child at work reads this at its next step. */
+  steer(sessionId: string, text: string): void {
+    checkMessage(text);
+    const { status, agent, parentId } = this.log.state.session(sessionId);
+    if (!parentId || status !== 'running' || !this.parts.tree.has(sessionId)) {
+      throw new Problem(`The ${agent} is no longer at work. Tell the lead instead.`);
+    }
+    this.log.send({ from: 'user', to: [sessionId], intent: 'brief', text });
+  }
+
+  /** Hands the planner's plan to the foreman. */
+  async startPlan(): Promise<RunResult> {
+    const { planFile } = this.offers();
+    if (!planFile) throw new Problem('There is no plan to start. Pick the planner as the lead, and ask it for one.');
+    if (this.busy) throw new Problem('Wait for the planner to finish, or stop it.');
+    await this.configure({ lead: 'foreman' });
+    return this.send(`Carry out the plan in ${planFile.label}, as that file now stands.`);
+  }
+
+  cancelNode(planId: string, nodeId: string): Promise<void> {
+    return cancelNode(this.parts, planId, nodeId);
+  }
+
+  async retryNode(planId: string, nodeId: string): Promise<void> {
+    if (!(await retryNode(this.parts, planId, nodeId))) await this.send(`Retry the task "${nodeId}" of ${planId}.`);
+  }
+
+  async checkAgain(planId: string): Promise<void> {
+    const { tree } = this.parts;
+    if (this.busy) throw new Problem('Wait for the agents to finish: the check runs on your files.');
+    await tree.grow(planId, tree.signal, (signal) => checkAgain(this.lead.seat(signal), planId));
   }
 
   /** Makes the lead forget a request and all that followed. Files stay as they are. */
@@ -125,7 +198,7 @@ export class Chat {
     return this.log.hold(() => {
       this.requestText(requestId);
       this.log.append({ type: 'chat.rewound', requestId });
-      this.log.post(this.id, 'tutti', 'The user rewound this chat. Files may have changed since you last saw them.');
+      this.log.note(this.id, 'The user rewound this chat. Files may have changed since you last saw them.');
     });
   }
 
@@ -137,29 +210,18 @@ export class Chat {
     return posted.text;
   }
 
-  private async lead(text: string, signal: AbortSignal): Promise<RunResult> {
-    const { log, host, id } = this;
-    const choices = this.choices();
-    const role = leadNamed(choices.lead, host.ports.settings());
-    if (this.isEmpty) {
-      log.append({ type: 'chat.created', version: LOG_VERSION, roots: host.ports.roots.map(({ path }) => path) });
-      log.append({ type: 'chat.configured', ...choices });
-    }
-    if (!log.state.sessions.has(id)) startSession(this.parts, id, role.name);
-    log.post(id, 'user', text);
-    await this.writer.recover();
-    await this.workspace.adoptBranches();
-    const { model } = choices;
-    const result = await startRun(this.parts, {
-      sessionId: id,
-      role,
-      model,
-      area: this.workspace,
-      readOnly: role.readOnly,
-      signal,
-    });
-    // The last command's changes belong to this run.
-    await this.workspace.scanned;
-    return result;
+  private usualModelOf(lead: string): string {
+    const settings = this.host.ports.settings();
+    const own = settings.roles[lead];
+    const role = leads(settings).find(({ name }) => name === lead) ?? leadNamed(DEFAULT_LEAD, settings);
+    return own?.model || own?.category ? role.model : (settings.model ?? role.model);
+  }
+}
+
+function checkMessage(text: string): void {
+  if (!text.trim()) throw new Problem('The message is empty. Say what you would like done.');
+  if (text.length > MAX_PROMPT_CHARACTERS) {
+    const limit = count(MAX_PROMPT_CHARACTERS, 'character');
+    throw new Problem(`A message can have ${limit}. Put the text in a file, and name the file instead.`);
   }
 }

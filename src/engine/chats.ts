@@ -43,18 +43,15 @@ export class Chats {
   /** A new chat with all that came before this request. The files are not touched. */
   async fork(source: Chat, requestId: string): Promise<Chat> {
     source.requestText(requestId);
-    const { events, state } = source.log;
+    const { events } = source.log;
     const fork = this.create();
-    const ids = new Map(
-      [...state.sessions.values()].map(({ id, parent, agent }) => [id, parent ? newId(agent) : fork.id]),
-    );
-    const renamed = (key: string, value: unknown): unknown =>
-      key === 'sessionId' && typeof value === 'string' ? (ids.get(value) ?? value) : value;
+    // Children keep their ids, since the lead knows them by those.
+    const renamed = (key: string, value: unknown): unknown => (key !== 'text' && value === source.id ? fork.id : value);
     const end = events.findIndex((event) => event.type === 'inbox.posted' && event.id === requestId);
     await fork.log.hold(async () => {
       await this.host.ports.storage.copyBlobs(source.id, fork.id);
       for (const event of events.slice(0, end)) fork.log.append(JSON.parse(JSON.stringify(event, renamed)));
-      fork.log.post(fork.id, 'tutti', 'The user forked this chat. Files may have changed since you last saw them.');
+      fork.log.note(fork.id, 'The user forked this chat. Files may have changed since you last saw them.');
     });
     await settle(fork);
     return fork;

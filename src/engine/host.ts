@@ -1,6 +1,7 @@
 import { CommandWatch } from './changes/command-watch';
 import { FileQueue } from './changes/file-queue';
 import type { Ports } from './ports';
+import { Degraded } from './team/degraded';
 import { Gate } from './team/gate';
 import { WorkspacePaths } from './work-area/paths';
 
@@ -12,7 +13,8 @@ export class Host {
   readonly paths: WorkspacePaths;
   readonly commands: CommandWatch;
   readonly fileQueue = new FileQueue();
-  readonly gate = new Gate();
+  readonly gate = new Gate(() => this.ports.settings().concurrency);
+  readonly degraded = new Degraded();
 
   constructor(
     readonly ports: Ports,

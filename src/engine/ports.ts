@@ -1,5 +1,5 @@
-import type { Delta } from '../protocol/events';
-import type { Block, Reply, ToolSpec } from '../protocol/replies';
+import type { Attachment, Delta } from '../protocol/events';
+import type { Block, Reply, ToolSpec, Usage } from '../protocol/replies';
 import type { Settings } from './settings';
 
 /** What a host supplies. Every path here is absolute and in the platform's own form. */
@@ -16,6 +16,7 @@ export interface Ports {
   snapshots: Snapshots;
   git: Git;
   storage: Storage;
+  web: Web;
 }
 
 export interface Root {
@@ -24,7 +25,8 @@ export interface Root {
 }
 
 export type UserPart =
-  { type: 'text'; text: string } | { type: 'result'; callId: string; text: string; failed: boolean };
+  | { type: 'text'; text: string }
+  | { type: 'result'; callId: string; text: string; failed: boolean; attachment?: Attachment };
 
 /** A message never changes once made, so a provider may cache its wire form by identity. */
 export type Message = { role: 'user'; parts: UserPart[] } | { role: 'assistant'; blocks: Block[] };
@@ -37,11 +39,22 @@ export interface ModelRequest {
   messages: readonly Message[];
   maxOutputTokens: number;
   thinking: boolean;
+  /** The bytes of an attachment. */
+  blob(id: string): Buffer;
+}
+
+export interface WebFindings {
+  text: string;
+  usage: Usage;
+  /** In US dollars, on top of the tokens. */
+  fee: number;
 }
 
 export interface Provider {
   /** One attempt. Resolves only with a reply that the server ended; otherwise throws a `ModelProblem`. */
   stream(request: ModelRequest, onDelta: (delta: Delta) => void, signal: AbortSignal): Promise<Reply>;
+  /** Only where the provider has a search of its own. */
+  searchWeb?(model: string, query: string, signal: AbortSignal): Promise<WebFindings>;
 }
 
 export interface FileContent {
@@ -158,6 +171,16 @@ export interface Git {
   contentsAt(root: string, commit: string, files: string[]): Promise<(Buffer | null)[]>;
   /** When HEAD's commit was made, to the second. */
   committedAt(root: string): Promise<number | undefined>;
+}
+
+export type WebPage = { redirect: string } | { status: number; text: string; cut: boolean };
+
+export interface Web {
+  /**
+   * One GET, following no redirect, with HTML turned into Markdown. `guard` sees every address that the host's name
+   * has, and throws to refuse; the connection goes only to those that it saw.
+   */
+  get(url: URL, guard: (addresses: string[]) => void, signal: AbortSignal): Promise<WebPage>;
 }
 
 export interface Blobs {

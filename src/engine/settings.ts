@@ -3,9 +3,73 @@ import { EditingMode } from '../protocol/changes';
 
 export const ModelName = z.string().regex(/^[\w.-]+\/\S+$/, 'write it as provider/id, like anthropic/claude-opus-5-6');
 
+export const Rights = z.enum(['read', 'plan', 'write']);
+/** `read` changes nothing; `plan` may also write plan files; `write` may edit and run commands. */
+export type Rights = z.infer<typeof Rights>;
+
+const names = z.array(z.string());
+
+const Capabilities = z.strictObject({
+  takes: names.describe('What it can be given.'),
+  produces: names.describe('What it gives back or does.'),
+  needs: Rights.describe('The rights without which it is of no use.'),
+  notFor: names.describe('What it must never be matched for.'),
+});
+export type Capabilities = z.infer<typeof Capabilities>;
+
+const Budget = z.strictObject({
+  steps: z.int().min(1).optional().describe('Model requests.'),
+  tokens: z.int().min(1).optional().describe('Tokens sent and received, cached ones included.'),
+  dollars: z.number().positive().optional().describe('US dollars, where the price is known.'),
+  minutes: z.number().positive().optional().describe('Minutes of work, without waiting for you or sleeping.'),
+});
+export type Budget = z.infer<typeof Budget>;
+
 export const RoleSettings = z.strictObject({
+  disabled: z.boolean().optional().describe('Takes the role out of the team.'),
   model: ModelName.optional().describe('The model that this role runs on, as provider/id.'),
+  category: z.string().optional().describe('The category whose model it runs on, unless it has a model.'),
   maxSteps: z.int().min(1).optional().describe('Model requests in one run, after which the agent must report.'),
+  budget: Budget.optional().describe('Replaces parts of budgets.agent for this role.'),
+  mode: z.enum(['primary', 'subagent', 'all']).optional().describe('Whether it leads, takes tasks, or both.'),
+  rights: Rights.optional().describe(
+    '"read" changes nothing, "plan" writes plan files, "write" edits and runs commands.',
+  ),
+  tools: names.optional().describe('The tools that it has.'),
+  delegates: names.optional().describe('The roles that it may give tasks to.'),
+  summary: z.string().optional().describe('Tells a lead when to call on it.'),
+  prompt: z.string().min(1).optional().describe("Replaces the role's own instructions."),
+  capabilities: Capabilities.partial().optional().describe('What tasks that give "needs" are matched against.'),
+});
+export type RoleSettings = z.infer<typeof RoleSettings>;
+
+const Category = z.strictObject({
+  model: ModelName.describe('The model for tasks of this category.'),
+  summary: z.string().optional().describe('Tells a lead when to use it.'),
+});
+
+const Team = z.strictObject({
+  maxDepth: z.int().min(1).max(5).default(2).describe("How deep tasks may nest. The lead's children are at depth 1."),
+  maxTasks: z.int().min(1).max(1000).default(100).describe('How many tasks one request of yours may start.'),
+  stallSeconds: z
+    .number()
+    .positive()
+    .default(180)
+    .describe("How long a plan's node may get nothing from its model before it is matched again."),
+});
+
+const WebSettings = z.strictObject({
+  allowedHosts: names.default([]).describe('Hosts that agents may fetch from without asking.'),
+  privateHosts: names
+    .default([])
+    .describe('Hosts that may be fetched although their address is private, such as localhost.'),
+  search: z
+    .string()
+    .regex(/^(provider|off|https?:\/\/.*\{query\}.*)$/, 'write "provider", "off", or an address with {query} in it')
+    .default('provider')
+    .describe(
+      '"provider" for the model provider\'s own search, "off", or the address of a search page with {query} in it.',
+    ),
 });
 
 /** The source of the `tutti.*` settings and of the schema for `config.json`. */
@@ -15,6 +79,20 @@ export const Settings = z.strictObject({
     'How new chats edit. "preview" shows each change before it is made; "apply" makes it at once, to review afterwards.',
   ),
   roles: z.record(z.string(), RoleSettings).default({}).describe('Overrides for each role, by its name.'),
+  categories: z
+    .record(z.string(), Category)
+    .default({})
+    .describe('Your own categories of task, and other models for the built-in ones.'),
+  budgets: z
+    .strictObject({ chat: Budget.default({}), agent: Budget.default({}) })
+    .prefault({})
+    .describe("What a whole chat, and one agent's run, may spend before Tutti asks whether to go on."),
+  concurrency: z
+    .record(z.string(), z.int().min(1))
+    .default({})
+    .describe('Requests at once, by "provider/id", by "provider", or as "default" for each model (5).'),
+  team: Team.prefault({}).describe('Limits on delegation.'),
+  web: WebSettings.prefault({}).describe('How agents reach the web.'),
   storageQuotaMb: z.int().min(1).default(5000).describe('The most that chats and snapshots may take on disk, in MB.'),
   maxFileMb: z
     .int()
@@ -25,7 +103,25 @@ export const Settings = z.strictObject({
 });
 export type Settings = z.infer<typeof Settings>;
 
-/** A repository may not set these: they would skip the user's review or fill the user's disk. */
-export const USER_ONLY_SETTINGS: readonly (keyof Settings)[] = ['editingMode', 'storageQuotaMb', 'maxFileMb'];
+/** A repository may not set these: they would skip the user's review, spend their money, or widen an agent's reach. */
+export const USER_ONLY_SETTINGS: readonly (keyof Settings)[] = [
+  'editingMode',
+  'budgets',
+  'concurrency',
+  'team',
+  'web',
+  'storageQuotaMb',
+  'maxFileMb',
+];
+export const USER_ONLY_ROLE_SETTINGS: readonly (keyof RoleSettings)[] = [
+  'budget',
+  'mode',
+  'rights',
+  'tools',
+  'delegates',
+];
+
+/** VS Code guards a setting whole or not at all, so a workspace's settings cannot touch the roles. */
+export const USER_ONLY_EDITOR_SETTINGS: readonly (keyof Settings)[] = [...USER_ONLY_SETTINGS, 'roles'];
 
 export const MEGABYTE = 1024 * 1024;

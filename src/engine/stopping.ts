@@ -1,8 +1,37 @@
-/** The reason of a run's signal. `interrupted` means that the host is closing, not that the user said stop. */
+import { setMaxListeners } from 'node:events';
+
+/** The reason of a run's signal. `interrupted` means that the host is closing, not that someone said stop. */
 export class Stop extends Error {
-  constructor(readonly outcome: 'cancelled' | 'interrupted') {
-    super(outcome === 'cancelled' ? 'The user stopped the run.' : 'The run was interrupted.');
+  constructor(
+    readonly outcome: 'cancelled' | 'interrupted',
+    message = outcome === 'cancelled' ? 'The user stopped the run.' : 'The run was interrupted.',
+  ) {
+    super(message);
   }
+}
+
+/** A controller that also ends when its parent does. `release` lets go of the parent. */
+export function following(parent: AbortSignal): { controller: AbortController; release(): void } {
+  const controller = new AbortController();
+  // Every request, command and question under it listens to one signal.
+  setMaxListeners(0, controller.signal);
+  const follow = (): void => controller.abort(parent.reason);
+  if (parent.aborted) follow();
+  parent.addEventListener('abort', follow);
+  return { controller, release: () => parent.removeEventListener('abort', follow) };
+}
+
+/** Waits for someone else's work, however that ends, but no longer than the signal lasts. */
+export function untilSettled(work: Promise<unknown>, signal: AbortSignal): Promise<void> {
+  return new Promise((resolve) => {
+    const done = (): void => {
+      signal.removeEventListener('abort', done);
+      resolve();
+    };
+    signal.addEventListener('abort', done);
+    if (signal.aborted) done();
+    work.then(done, done);
+  });
 }
 
 export function wasInterrupted(signal: AbortSignal): boolean {
@@ -18,14 +47,12 @@ export async function withTimeLimit<Result>(
   work: (signal: AbortSignal) => Promise<Result>,
 ): Promise<Result> {
   parent.throwIfAborted();
-  const controller = new AbortController();
-  const follow = (): void => controller.abort(parent.reason);
+  const { controller, release } = following(parent);
   const timer = setTimeout(() => controller.abort(new TimeLimit()), milliseconds);
-  parent.addEventListener('abort', follow);
   try {
     return await work(controller.signal);
   } finally {
     clearTimeout(timer);
-    parent.removeEventListener('abort', follow);
+    release();
   }
 }

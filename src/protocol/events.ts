@@ -1,11 +1,22 @@
 import * as z from 'zod';
 import { Cause, Change, EditingMode, Verdict } from './changes';
-import { Reply, ToolSpec } from './replies';
+import { Reply, ToolSpec, Usage } from './replies';
+import { Measure, NodeState, PlanNode, TeamMessage, Todo } from './team';
 
 /** The format of a chat's log. Raise it, with a migration, when a released event changes. */
 export const LOG_VERSION = 1;
 
-export const Outcome = z.enum(['completed', 'error', 'cancelled', 'interrupted', 'step_limit']);
+/** `blocked`: it needs an answer or a hand. `loop`: it kept repeating itself. `budget`: one was reached. */
+export const Outcome = z.enum([
+  'completed',
+  'error',
+  'cancelled',
+  'interrupted',
+  'step_limit',
+  'budget',
+  'loop',
+  'blocked',
+]);
 export type Outcome = z.infer<typeof Outcome>;
 
 /** What the user can do about a failure; the panel shows it as a button. */
@@ -23,6 +34,7 @@ export const ToolDetail = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('edit'), file: z.string(), added: z.number(), removed: z.number(), diff: z.string() }),
   z.object({ kind: z.literal('command'), command: z.string(), exitCode: z.number().nullable() }),
   z.object({ kind: z.literal('task'), receipt: z.string() }),
+  z.object({ kind: z.literal('plan'), planId: z.string() }),
 ]);
 export type ToolDetail = z.infer<typeof ToolDetail>;
 
@@ -30,15 +42,21 @@ export type ToolDetail = z.infer<typeof ToolDetail>;
 export const Sighting = z.object({ file: z.string(), blob: z.string(), lines: z.number(), whole: z.boolean() });
 export type Sighting = z.infer<typeof Sighting>;
 
+/** An image or a PDF that goes to the model with a tool's result. */
+export const Attachment = z.object({ blob: z.string(), mediaType: z.string() });
+export type Attachment = z.infer<typeof Attachment>;
+
+/** Anything that waits for the user's answer. To allow a `question` is to answer it, in the answer's `reason`. */
 export const Approval = z.object({
   id: z.string(),
   sessionId: z.string(),
-  callId: z.string(),
-  kind: z.enum(['command', 'read', 'write']),
-  /** The exact command or path. */
+  callId: z.string().optional(),
+  kind: z.enum(['command', 'checks', 'read', 'write', 'web', 'budget', 'question']),
+  /** The exact command, commands, path or address; the budget that was reached; the question. */
   subject: z.string(),
   /** Why this needs the user, as a sentence. */
   reason: z.string(),
+  choices: z.array(z.string()).optional(),
 });
 export type Approval = z.infer<typeof Approval>;
 
@@ -60,27 +78,98 @@ export const ChatEvent = z.discriminatedUnion('type', [
     ...inSession,
     type: z.literal('session.started'),
     agent: z.string(),
-    parent: z.object({ sessionId: z.string(), callId: z.string() }).optional(),
+    parentId: z.string().optional(),
   }),
-  /** A message from the user to the lead is a **request**, and its id is the request's. */
+  /** A child takes a task, its first or a further one. The task may take several runs, and lasts until it `ended`. */
   z.object({
     ...inSession,
-    type: z.literal('inbox.posted'),
-    id: z.string(),
-    from: z.enum(['user', 'parent', 'tutti']),
-    text: z.string(),
+    type: z.literal('task.started'),
+    /** The parent's call, or the request in which the user addressed the child. */
+    callId: z.string(),
+    background: z.boolean(),
+    /** How this agent and model were chosen. */
+    why: z.string(),
   }),
+  z.object({
+    ...inSession,
+    type: z.literal('task.ended'),
+    outcome: Outcome,
+    receipt: z.string(),
+    changed: z.array(z.string()),
+  }),
+  /** A message from the user to the lead is a request, and its id is the request's. */
+  z.object({ ...stamp, type: z.literal('inbox.posted'), ...TeamMessage.shape }),
   z.object({ ...inSession, type: z.literal('inbox.delivered') }),
   z.object({ ...inSession, type: z.literal('run.started'), agent: z.string(), model: z.string() }),
-  z.object({ ...inSession, type: z.literal('run.ended'), outcome: Outcome, failure: Failure.optional() }),
+  z.object({
+    ...inSession,
+    type: z.literal('run.ended'),
+    outcome: Outcome,
+    failure: Failure.optional(),
+    /** How long the whole chat has worked so far, without waiting for the user. */
+    workedMs: z.number().optional(),
+  }),
+  z.object({ ...inSession, type: z.literal('channel.followed'), channel: z.string() }),
+  z.object({ ...inSession, type: z.literal('todos.set'), todos: z.array(Todo) }),
+  /** The user let the chat go on: its budget now counts from `spent`. */
+  z.object({ ...stamp, type: z.literal('budget.renewed'), measure: Measure, spent: z.number() }),
+  /** Only for a request that had to wait for a slot. */
+  z.object({ ...inSession, type: z.literal('request.queued') }),
+  z.object({ ...inSession, type: z.literal('request.admitted') }),
+  /** A model request that is not part of the conversation, such as a web search. */
+  z.object({ ...inSession, type: z.literal('usage.added'), usage: Usage, cost: z.number().nullable() }),
+  /** A plan as it now stands; logged again whenever the lead changes it. */
+  z.object({
+    ...inSession,
+    type: z.literal('plan.set'),
+    planId: z.string(),
+    callId: z.string(),
+    nodes: z.array(PlanNode),
+    verify: z.string().optional(),
+    checksTakeTurns: z.boolean(),
+  }),
+  z.object({
+    ...stamp,
+    type: z.literal('plan.node'),
+    planId: z.string(),
+    nodeId: z.string(),
+    state: NodeState,
+    /** The child that has, or last had, the node. */
+    childId: z.string().optional(),
+    /** For the lead, and for the nodes that depend on this one. */
+    result: z.string().optional(),
+  }),
+  /** `files` are the plan's own as they were checked, by blob; null for one that it deletes. */
+  z.object({
+    ...stamp,
+    type: z.literal('plan.checked'),
+    planId: z.string(),
+    passed: z.boolean(),
+    files: z.record(z.string(), z.string().nullable()),
+    /** It ran on the user's files, not in the plan's copy. */
+    inWorkspace: z.boolean().optional(),
+  }),
+  z.object({ ...stamp, type: z.literal('plan.ended'), planId: z.string() }),
+  /** A `verify` command, which the product runs itself. */
+  z.object({ ...inSession, type: z.literal('check.started'), id: z.string(), command: z.string() }),
+  z.object({
+    ...inSession,
+    type: z.literal('check.ended'),
+    id: z.string(),
+    command: z.string(),
+    exitCode: z.number().nullable(),
+    text: z.string(),
+  }),
   z.object({
     ...inSession,
     type: z.literal('epoch.started'),
     model: z.string(),
     system: z.string(),
     tools: z.array(ToolSpec),
+    /** The provider refused an image or a PDF, so the conversation goes on without any of them. */
+    dropAttachments: z.boolean().optional(),
   }),
-  z.object({ ...inSession, type: z.literal('reply'), ...Reply.shape, cost: z.number().nullable() }),
+  z.object({ ...inSession, type: z.literal('reply'), ...Reply.shape, cost: z.number().nullable(), sentAt: z.number() }),
   z.object({ ...inSession, type: z.literal('reply.retried'), message: z.string(), waitMs: z.number() }),
   z.object({
     ...inSession,
@@ -97,6 +186,7 @@ export const ChatEvent = z.discriminatedUnion('type', [
     text: z.string(),
     detail: ToolDetail.optional(),
     saw: Sighting.optional(),
+    attachment: Attachment.optional(),
   }),
   z.object({ ...stamp, type: z.literal('approval.asked'), approval: Approval }),
   z.object({
@@ -107,6 +197,9 @@ export const ChatEvent = z.discriminatedUnion('type', [
     reason: z.string().optional(),
   }),
   z.object({ ...inSession, type: z.literal('preview.opened'), id: z.string(), changes: z.array(Change) }),
+  /** Work that was set aside in this preview belongs to a child or a plan, which may take it up again. */
+  z.object({ ...stamp, type: z.literal('work.shelved'), owner: z.string(), previewId: z.string() }),
+  z.object({ ...stamp, type: z.literal('work.resumed'), owner: z.string(), previewId: z.string() }),
   z.object({ ...stamp, type: z.literal('preview.revised'), id: z.string(), change: Change }),
   z.object({
     ...stamp,

@@ -1,8 +1,10 @@
 import type { EditingMode, Verdict } from './changes';
 import type { Approval, Outcome, Remedy, ToolDetail } from './events';
 import type { Usage } from './replies';
+import type { Intent, NodeState, Todo } from './team';
 
-export type SessionStatus = 'running' | Outcome;
+/** A `pending` agent waits for its first slot at its model. */
+export type SessionStatus = 'pending' | 'running' | Outcome;
 
 /** One agent in a chat. The lead's id is the chat's. */
 export interface SessionView {
@@ -22,6 +24,10 @@ export interface SessionView {
   usage: Usage;
   cost: number | null;
   messageCount: number;
+  /** Of a child's latest task: whether its parent went on meanwhile, how it was chosen, and what it really did. */
+  background: boolean;
+  why: string;
+  receipt: string;
 }
 
 export type ToolState = 'running' | 'waiting' | 'done' | 'failed' | 'refused' | 'stopped';
@@ -36,15 +42,19 @@ export interface ToolRow {
   excerpt?: string;
   /** The session that a `task` call started. */
   childId?: string;
+  /** The plan that a `parallel_tasks` or `change_plan` call runs. */
+  planId?: string;
 }
 
 export type RowBody =
-  /** The row's id is the request's id. */
+  /** In the lead's transcript, the row's id is the request's id. In a child's, the user steered it. */
   | { kind: 'user'; text: string }
   | { kind: 'brief'; text: string }
   | { kind: 'text'; text: string }
   | { kind: 'thinking'; text: string }
   | ToolRow
+  /** Between agents, in the transcripts of its sender and its readers. `from` and `to` are session ids, or `tutti`. */
+  | { kind: 'message'; from: string; to: string[]; channel: string; intent: Intent; text: string; replyTo?: string }
   | { kind: 'notice'; level: 'info' | 'warning' | 'error'; text: string; remedy?: Remedy };
 
 /** One entry in a session's transcript. */
@@ -81,9 +91,45 @@ export interface PreviewView {
   files: (FileView & { verdict: Verdict | 'open' | 'partly' })[];
 }
 
+export interface NodeView {
+  id: string;
+  title: string;
+  dependsOn: string[];
+  state: NodeState;
+  /** Its present or last child, whose `SessionView` has the model, the time and the step. */
+  childId?: string;
+  agent?: string;
+  /** Of all its attempts. */
+  cost: number | null;
+  files: string[];
+}
+
+export interface PlanView {
+  id: string;
+  running: boolean;
+  nodes: NodeView[];
+  verify?: string;
+  /** `stale`: it passed, but what is proposed or applied is no longer exactly what was checked. */
+  verification: 'none' | 'passed' | 'failed' | 'stale';
+  /** The preview that holds its merged work, while there is one. */
+  previewId?: string;
+}
+
+export interface AgentChoice {
+  name: string;
+  summary: string;
+}
+
 export interface ChatStatus {
   title: string;
   lead: string;
+  /** The roles that can lead, and those that the user can address with `@name`. */
+  leads: AgentChoice[];
+  specialists: AgentChoice[];
+  todos: Todo[];
+  plans: PlanView[];
+  /** The plan file that the planner wrote, ready to be started. */
+  planFile: { file: string; label: string } | null;
   model: string;
   mode: EditingMode;
   busy: boolean;

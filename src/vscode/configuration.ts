@@ -3,7 +3,7 @@ import { excludeGlobs } from '../adapters/config/editor-settings';
 import { type LoadedSettings, loadSettings } from '../adapters/config/settings';
 import type { Home } from '../adapters/node/home';
 import { messageOf } from '../engine/problem';
-import { Settings, USER_ONLY_SETTINGS } from '../engine/settings';
+import { Settings, USER_ONLY_EDITOR_SETTINGS } from '../engine/settings';
 import { workspaceRoots } from './folders';
 
 /** The settings from every source, read again after any of them may have changed. */
@@ -52,7 +52,7 @@ function editorLayer(): Record<string, unknown> {
   const section = vscode.workspace.getConfiguration('tutti');
   const entries = (Object.keys(Settings.shape) as (keyof Settings)[]).map((key) => {
     const { globalValue, workspaceValue } = section.inspect(key) ?? {};
-    return [key, USER_ONLY_SETTINGS.includes(key) ? globalValue : (workspaceValue ?? globalValue)] as const;
+    return [key, USER_ONLY_EDITOR_SETTINGS.includes(key) ? globalValue : (workspaceValue ?? globalValue)] as const;
   });
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined && value !== ''));
 }

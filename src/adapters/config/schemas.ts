@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Settings, USER_ONLY_SETTINGS } from '../../engine/settings';
+import { Settings, USER_ONLY_EDITOR_SETTINGS } from '../../engine/settings';
 
 type Schema = Record<string, unknown>;
 
@@ -16,7 +16,7 @@ export function configSchema(): Schema & { properties: Record<string, Schema> } 
 /** The `tutti.*` settings as the manifest declares them. VS Code ignores a workspace's value for a machine setting. */
 export function editorSettings(): Record<string, Schema> {
   const entries = Object.entries(configSchema().properties).map(([key, schema]) => {
-    const scope = USER_ONLY_SETTINGS.includes(key as keyof Settings) ? 'machine' : 'window';
+    const scope = USER_ONLY_EDITOR_SETTINGS.includes(key as keyof Settings) ? 'machine' : 'window';
     // The settings editor shows a missing text as an empty one, which must not read as a mistake.
     const pattern = typeof schema.pattern === 'string' ? { pattern: `^$|${schema.pattern}` } : {};
     return [`tutti.${key}`, { ...schema, ...pattern, scope }];

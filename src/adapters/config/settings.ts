@@ -1,10 +1,12 @@
 import path from 'node:path';
 import type * as z from 'zod';
 import { Problem } from '../../engine/problem';
-import { ROLE_NAMES } from '../../engine/roles/roles';
-import { RoleSettings, Settings, USER_ONLY_SETTINGS } from '../../engine/settings';
+import { ROLE_NAMES, roles } from '../../engine/roles/roles';
+import { Settings, USER_ONLY_ROLE_SETTINGS, USER_ONLY_SETTINGS } from '../../engine/settings';
+import { TOOL_NAMES } from '../../engine/tools/catalogue';
 import type { Home } from '../node/home';
 import { readJsonObject } from './json-file';
+import { configSchema } from './schemas';
 
 export interface LoadedSettings {
   settings: Settings;
@@ -19,31 +21,51 @@ export function loadSettings(home: Home, root: string | undefined, editor: Layer
   const projectFile = root ? path.join(root, '.tutti', 'config.json') : home.configFile;
   // With the home folder open as the workspace, the two files are one, and it is the user's.
   const project = projectFile === home.configFile ? {} : checked(readJsonObject(projectFile), projectFile);
-  const skipped = USER_ONLY_SETTINGS.filter((key) => key in project);
+  const skipped = USER_ONLY_SETTINGS.filter((key) => key in project).map(String);
   for (const key of skipped) delete project[key];
+  for (const [name, role] of Object.entries<Layer>((project.roles ?? {}) as Record<string, Layer>)) {
+    for (const key of USER_ONLY_ROLE_SETTINGS.filter((field) => field in role)) {
+      skipped.push(`roles.${name}.${key}`);
+      delete role[key];
+    }
+  }
 
   const layers = [
     checked(readJsonObject(home.configFile), home.configFile),
     checked(editor, 'The "tutti" settings'),
     project,
   ];
-  const roles: Settings['roles'] = {};
-  for (const layer of layers) {
-    for (const [name, role] of Object.entries(layer.roles ?? {})) roles[name] = { ...roles[name], ...role };
-  }
+  const settings = Settings.parse(layers.reduce(overlay));
+  // A role that names an unknown category is found out here, and not in the middle of a run.
+  roles(settings);
   return {
-    settings: Settings.parse(Object.assign({}, ...layers, { roles })),
+    settings,
     notices: skipped.map(
       (key) => `${projectFile} sets ${key}, which only you can set, in ${home.configFile}. It was skipped.`,
     ),
   };
 }
 
+function isLayer(value: unknown): value is Layer {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** Objects merge key by key; anything else is replaced. */
+function overlay(lower: Layer, upper: Layer): Layer {
+  const entries = Object.entries(upper).map(([key, value]) => {
+    const below = lower[key];
+    return [key, isLayer(below) && isLayer(value) ? overlay(below, value) : value];
+  });
+  return { ...lower, ...Object.fromEntries(entries) };
+}
+
 /** Gives the layer as it was written, with no defaults filled in, or throws with all that is wrong in it. */
 function checked({ $schema: _editorHint, ...layer }: Layer, source: string): Layer {
-  const faults = (Settings.safeParse(layer).error?.issues ?? []).map(describe);
-  for (const name of faults.length ? [] : Object.keys(layer.roles ?? {})) {
-    if (!ROLE_NAMES.includes(name)) faults.push(unknown('role', name, ROLE_NAMES));
+  if (!Object.keys(layer).length) return layer;
+  const { data, error } = Settings.safeParse(layer);
+  const faults = (error?.issues ?? []).map(describe);
+  for (const [name, { tools = [], delegates = [] }] of Object.entries(data?.roles ?? {})) {
+    faults.push(...unknown('role', [name, ...delegates], ROLE_NAMES), ...unknown('tool', tools, TOOL_NAMES));
   }
   if (faults.length) throw new Problem(`${source}: ${faults.join(' ')}`);
   return layer;
@@ -51,12 +73,24 @@ function checked({ $schema: _editorHint, ...layer }: Layer, source: string): Lay
 
 function describe(issue: z.core.$ZodIssue): string {
   if (issue.code !== 'unrecognized_keys') return `${issue.path.join('.')}: ${issue.message}.`;
-  const known = Object.keys(issue.path.length ? RoleSettings.shape : Settings.shape);
-  return issue.keys.map((key) => unknown('setting', key, known)).join(' ');
+  type Node = { properties?: Record<string, Node>; additionalProperties?: Node };
+  const holder = issue.path.reduce<Node>(
+    (node, key) => node.properties?.[String(key)] ?? node.additionalProperties ?? {},
+    configSchema() as Node,
+  );
+  return unknown(
+    issue.path.length ? `setting of ${issue.path.join('.')}` : 'setting',
+    issue.keys,
+    Object.keys(holder.properties ?? {}),
+  ).join(' ');
 }
 
-function unknown(kind: string, name: string, known: readonly string[]): string {
+function unknown(kind: string, names: readonly string[], known: readonly string[]): string[] {
   const plain = (text: string): string => text.toLowerCase().replace(/^tutti\.|[^a-z]/g, '');
-  const meant = known.find((candidate) => plain(candidate) === plain(name));
-  return `"${name}" is not a ${kind}. ${meant ? `Write "${meant}".` : `Use one of: ${known.join(', ')}.`}`;
+  return names
+    .filter((name) => !known.includes(name))
+    .map((name) => {
+      const meant = known.find((candidate) => plain(candidate) === plain(name));
+      return `"${name}" is not a ${kind}. ${meant ? `Write "${meant}".` : `Use one of: ${known.join(', ')}.`}`;
+    });
 }

@@ -6,6 +6,7 @@ import { repositories } from './repository';
 import { SystemShell } from './shell';
 import { GitSnapshots } from './snapshots';
 import { DiskStorage } from './storage';
+import { web } from './web';
 
 /** What differs between the editor and the terminal. */
 export interface HostParts extends Pick<Ports, 'roots' | 'settings' | 'files' | 'search'> {
@@ -33,6 +34,7 @@ export function nodePorts({ home, anthropicKey, anthropicUrl, ...own }: HostPart
     git: repositories,
     storage: new DiskStorage(home, own.roots[0].path, quota),
     snapshots,
+    web,
     quota,
     dispose: () => snapshots.dispose(),
   };

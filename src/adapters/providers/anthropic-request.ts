@@ -1,5 +1,7 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { Message, ModelRequest, UserPart } from '../../engine/ports';
+import { ModelProblem, messageOf } from '../../engine/problem';
+import type { Attachment } from '../../protocol/events';
 import type { Block } from '../../protocol/replies';
 
 const CACHE = { type: 'ephemeral' } as const;
@@ -21,16 +23,16 @@ export function toWire(request: ModelRequest): Anthropic.MessageCreateParamsStre
       description,
       input_schema: schema as Anthropic.Tool.InputSchema,
     })),
-    messages: request.messages.map(messageToWire),
+    messages: request.messages.map((message) => messageToWire(message, request)),
   };
 }
 
-function messageToWire(message: Message): Anthropic.MessageParam {
+function messageToWire(message: Message, request: ModelRequest): Anthropic.MessageParam {
   let wire = converted.get(message);
   if (!wire) {
     wire =
       message.role === 'user'
-        ? { role: 'user', content: message.parts.map(partToWire) }
+        ? { role: 'user', content: message.parts.map((part) => partToWire(part, request)) }
         : { role: 'assistant', content: message.blocks.flatMap(blockToWire) };
     converted.set(message, wire);
   }
@@ -42,13 +44,32 @@ function wellFormed(text: string): string {
   return text.replace(/\p{Surrogate}/gu, '\ufffd');
 }
 
-function partToWire(part: UserPart): Anthropic.ContentBlockParam {
+function partToWire(part: UserPart, request: ModelRequest): Anthropic.ContentBlockParam {
   if (part.type === 'text') return { type: 'text', text: wellFormed(part.text) };
+  const text = wellFormed(part.text);
   return {
     type: 'tool_result',
     tool_use_id: part.callId,
-    content: wellFormed(part.text),
+    content: part.attachment ? [{ type: 'text', text }, attachmentToWire(part.attachment, request)] : text,
     ...(part.failed && { is_error: true }),
+  };
+}
+
+function attachmentToWire(
+  { blob, mediaType }: Attachment,
+  request: ModelRequest,
+): Anthropic.ImageBlockParam | Anthropic.DocumentBlockParam {
+  let data: string;
+  try {
+    data = request.blob(blob).toString('base64');
+  } catch (error) {
+    throw new ModelProblem(messageOf(error), undefined);
+  }
+  if (mediaType === 'application/pdf')
+    return { type: 'document', source: { type: 'base64', media_type: mediaType, data } };
+  return {
+    type: 'image',
+    source: { type: 'base64', media_type: mediaType as Anthropic.Base64ImageSource['media_type'], data },
   };
 }
 

@@ -1,61 +1,81 @@
+import type { Outcome } from '../../protocol/events';
 import type { Reply } from '../../protocol/replies';
 import { startEpochIfChanged } from '../context/epoch';
 import { failureOf, Problem } from '../problem';
 import { Stop } from '../stopping';
+import { OutOfBudget } from '../team/budgets';
+import { Stopwatch } from '../team/stopwatch';
+import { toolsOf } from '../tools/catalogue';
+import { Finishing } from './finishing';
 import { refuseCalls, runCalls } from './pipeline';
+import { Repeats } from './repeats';
 import { requestReply } from './request';
-import type { Run, RunResult } from './run';
+import type { Run, RunResult, Seat } from './run';
 
 const MOST_CUT_REPLIES = 3;
 
-const LAST_TURN =
-  'You have reached your step limit. Call no more tools: report what you did and found, and what is left.';
+const REPORT_NOW = 'Call no more tools: report what you did and found, and what is left.';
+const LAST_TURN = {
+  step_limit: `You have reached your step limit. ${REPORT_NOW}`,
+  loop: `You are still repeating the same calls. ${REPORT_NOW}`,
+};
+const LOOP_WARNING = 'You have made the same calls three times, with the same results. Try something else, or report.';
 const CUT_REPLY = 'Your reply was cut off at the output limit. Carry on in smaller pieces.';
 
 /** Runs an agent until it has answered. It never throws for anything that the log can record. */
-export async function runAgent(run: Run): Promise<RunResult> {
-  const { log } = run.chat;
-  const { sessionId, signal } = run;
-  log.append({ type: 'run.started', sessionId, agent: run.role.name, model: run.model });
+export async function runAgent(seat: Seat): Promise<RunResult> {
+  const { chat, sessionId, signal } = seat;
+  chat.log.append({ type: 'run.started', sessionId, agent: seat.role.name, model: seat.model });
 
   const result: RunResult = { outcome: 'completed', report: '' };
   try {
+    const run: Run = { ...seat, tools: toolsOf(seat), stopwatch: new Stopwatch(), renewedAt: {} };
     startEpochIfChanged(run);
-    result.outcome = await takeSteps(run, (reply) => {
-      result.report = textOf(reply) || result.report;
-    });
+    result.outcome = await takeSteps(run, result);
   } catch (error) {
     if (signal.reason instanceof Stop) result.outcome = signal.reason.outcome;
-    else Object.assign(result, { outcome: 'error', failure: failureOf(error) });
+    else {
+      result.outcome = error instanceof OutOfBudget ? 'budget' : 'error';
+      result.failure = failureOf(signal.aborted ? signal.reason : error);
+    }
   }
-  log.append({ type: 'run.ended', sessionId, outcome: result.outcome, failure: result.failure });
+  const { outcome, failure } = result;
+  chat.log.append({ type: 'run.ended', sessionId, outcome, failure, workedMs: chat.budgets.workedMs() });
   return result;
 }
 
-async function takeSteps(run: Run, onReply: (reply: Reply) => void): Promise<'completed' | 'step_limit'> {
+async function takeSteps(run: Run, result: RunResult): Promise<Outcome> {
   const { log } = run.chat;
   const { sessionId } = run;
   const session = log.state.session(sessionId);
+  const repeats = new Repeats();
+  const finishing = new Finishing(run);
   let cutReplies = 0;
+  let loops = 0;
 
   for (let step = 1; ; step++) {
     run.signal.throwIfAborted();
-    const isLastTurn = step > run.role.maxSteps;
-    if (isLastTurn) log.post(sessionId, 'tutti', LAST_TURN);
-    if (session.inbox.length) log.append({ type: 'inbox.delivered', sessionId });
+    const lastTurn = (loops > 1 && 'loop') || (step > run.role.maxSteps && 'step_limit');
+    if (lastTurn) log.note(sessionId, LAST_TURN[lastTurn]);
 
     const reply = await requestReply(run);
-    onReply(reply);
     const calls = reply.blocks.filter((block) => block.type === 'call');
+    // Words said on the way are no report, unless the run ends before it can give one.
+    result.report = textOf(reply) || (calls.length ? result.report : '');
     if (reply.stop !== 'complete') refuseCalls(run, calls, 'Not run: the reply that held this call was cut short.');
-    else if (isLastTurn) refuseCalls(run, calls, 'Not run: the step limit was reached.');
+    else if (lastTurn) refuseCalls(run, calls, 'Not run: that was your last turn.');
     else await runCalls(run, calls);
 
     cutReplies = reply.stop === 'length' ? cutReplies + 1 : 0;
     throwIfStuck(reply, cutReplies);
-    if (isLastTurn) return 'step_limit';
-    if (reply.stop === 'length') log.post(sessionId, 'tutti', CUT_REPLY);
-    else if (!calls.length && session.inbox.every(({ from }) => from === 'tutti')) return 'completed';
+    if (lastTurn) return lastTurn;
+    if (session.openQuestion) return 'blocked';
+    if (reply.stop === 'length') log.note(sessionId, CUT_REPLY);
+    else if (!calls.length) {
+      const outcome = await finishing.outcome();
+      if (outcome) return outcome;
+    } else if (repeats.after(calls, session.results.slice(-calls.length)) && ++loops === 1)
+      log.note(sessionId, LOOP_WARNING);
   }
 }
 
@@ -70,5 +90,8 @@ function throwIfStuck({ stop }: Reply, cutReplies: number): void {
 }
 
 function textOf(reply: Reply): string {
-  return reply.blocks.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
+  return reply.blocks
+    .flatMap((block) => (block.type === 'text' ? block.text : []))
+    .join('\n')
+    .trim();
 }

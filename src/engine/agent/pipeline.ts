@@ -42,10 +42,10 @@ export function refuseCalls(run: Run, calls: Call[], text: string): void {
   }
 }
 
-/** Neighbouring calls that only read or delegate run side by side; any other runs alone. */
+/** Neighbouring calls that change nothing themselves run side by side; any other runs alone. */
 function groupsOf(steps: Step[]): Step[][] {
   const isParallel = ({ valid }: Step): boolean =>
-    valid instanceof Problem || valid.tool.effect === 'read' || valid.tool.effect === 'delegate';
+    valid instanceof Problem || (valid.tool.effect !== 'edit' && valid.tool.effect !== 'command');
   const groups: Step[][] = [];
   for (const step of steps) {
     const last = groups.at(-1);
@@ -63,15 +63,16 @@ class Batch {
   private editsFailed = false;
 
   constructor(private readonly run: Run) {
-    this.draft = new PrivateCopy(run.area, run.chat.encodingOf);
+    this.draft = new PrivateCopy(run.area, run.chat.host);
   }
 
   async take({ call, valid }: Step, besideWriters: boolean): Promise<void> {
     const { run, draft } = this;
     const { chat, sessionId, signal } = run;
     const callId = call.id;
+    const name = valid instanceof Problem ? call.name : valid.tool.name;
     const subject = valid instanceof Problem ? '' : clip(valid.tool.subject(valid.input), LONGEST_SUBJECT);
-    chat.log.append({ type: 'tool.started', sessionId, callId, name: call.name, subject });
+    chat.log.append({ type: 'tool.started', sessionId, callId, name, subject });
 
     let output: ToolOutput;
     try {
@@ -83,7 +84,9 @@ class Batch {
       const places = await permit(run, callId, valid);
       const seen = (file: string): Sighting | undefined =>
         this.seen.get(file) ?? chat.log.state.session(sessionId).seen.get(file);
-      output = await valid.tool.run(valid.input, { run, callId, draft, places, seen, besideWriters });
+      const { tool, input } = valid;
+      const work = (): Promise<ToolOutput> => tool.run(input, { run, callId, draft, places, seen, besideWriters });
+      output = await (tool.effect === 'delegate' || tool.effect === 'ask' ? work() : chat.budgets.work(run, work));
     } catch (error) {
       const status = error instanceof Refusal ? 'refused' : 'failed';
       return this.record(callId, { text: messageOf(signal.aborted ? signal.reason : error) }, status);
@@ -109,9 +112,11 @@ class Batch {
 
   private recordLanded(callId: string, output: ToolOutput, all: Landing[]): void {
     const { drafted, detail } = output;
-    const own = all.filter(({ file, sessionId }) => sessionId === drafted?.sessionId && drafted.files.includes(file));
+    const keys = new Set(drafted?.map(({ sessionId, file }) => `${sessionId} ${file}`));
+    const own = all.filter(({ sessionId, file }) => keys.has(`${sessionId} ${file}`));
+    const status = output.failed ? 'failed' : 'done';
     if (own.every(({ result }) => result === 'landed')) {
-      this.record(callId, output, 'done');
+      this.record(callId, output, status);
       return;
     }
 
@@ -119,11 +124,11 @@ class Batch {
     const isThere = own.some(({ result }) => result === 'landed' || result === 'altered');
     const refusedOrFailed = own.some(({ result }) => result === 'failed') ? 'failed' : 'refused';
     // An edit's own text shows lines that are not in the file. A child's report still holds.
-    const text = detail?.kind === 'task' ? `${output.text}\n${notes}` : notes;
+    const text = detail?.kind === 'edit' ? notes : `${output.text}\n${notes}`;
     this.record(callId, { text, detail }, isThere ? 'done' : refusedOrFailed);
   }
 
-  private record(callId: string, { text, detail, saw }: ToolOutput, status: Status): void {
+  private record(callId: string, { text, detail, saw, attachment }: ToolOutput, status: Status): void {
     const { chat, sessionId, signal } = this.run;
     chat.log.append({
       type: 'tool.finished',
@@ -133,6 +138,7 @@ class Batch {
       text: boundOutput(text, chat.log.store.blobs),
       detail,
       saw,
+      attachment,
     });
   }
 }

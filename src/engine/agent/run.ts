@@ -1,11 +1,15 @@
 import type * as z from 'zod';
-import type { Failure, Outcome, Sighting, ToolDetail } from '../../protocol/events';
+import type { Attachment, Failure, Outcome, Sighting, ToolDetail } from '../../protocol/events';
 import type { Edit } from '../changes/edit';
 import type { Review } from '../changes/review';
 import type { Host } from '../host';
 import type { Approvals } from '../permissions/approvals';
 import type { Role } from '../roles/roles';
 import type { ChatLog } from '../session/log';
+import type { Rights } from '../settings';
+import type { Budgets, Spender } from '../team/budgets';
+import type { Precedence } from '../team/gate';
+import type { Tree } from '../team/tree';
 import type { Place } from '../work-area/paths';
 import type { PrivateCopy } from '../work-area/private-copy';
 import type { WorkArea } from '../work-area/work-area';
@@ -16,21 +20,34 @@ export interface ChatParts {
   log: ChatLog;
   review: Review;
   approvals: Approvals;
+  budgets: Budgets;
+  tree: Tree;
   encodingOf(file: string): string;
+  /** The one way that an agent runs, whether it is the lead or a child. */
+  run(seat: Seat): Promise<RunResult>;
 }
 
-/** One agent at work, from a message until it has nothing more to do. */
-export interface Run {
+/** An agent's place in the tree: who it is, what it may do, and where it works. */
+export interface Seat {
   chat: ChatParts;
   sessionId: string;
   role: Role;
   model: string;
+  /** The lead's is 0. */
+  depth: number;
+  /** The narrower of its role's and its parent's. */
+  rights: Rights;
   area: WorkArea;
-  /** Inherited: the child of a read-only agent is read-only, whatever its role. */
-  readOnly: boolean;
-  tools: readonly Tool[];
   signal: AbortSignal;
-  delegate(task: Task): Promise<TaskResult>;
+  /** For a plan's node: its place in the plan's queue, and the commands that the user approved for the plan. */
+  precedence?: Precedence;
+  approvedChecks?: ReadonlySet<string>;
+}
+
+/** One agent at work, from a message until it has nothing more to do. */
+export interface Run extends Seat, Spender {
+  role: Role;
+  tools: readonly Tool[];
 }
 
 export interface RunResult {
@@ -40,23 +57,11 @@ export interface RunResult {
   failure?: Failure;
 }
 
-export interface Task {
-  agent: string;
-  brief: string;
-  parent: { sessionId: string; callId: string };
-  /** Another writer runs at the same time, so this one needs a private copy. */
-  besideWriters: boolean;
-}
-
-export interface TaskResult extends RunResult {
-  sessionId: string;
-  receipt: string;
-  /** What it wrote in a private copy, which has landed nowhere yet. */
-  edits: Edit[];
-}
-
-/** Calls that `read` or `delegate` run side by side. The others keep their order, and need the right to write. */
-export type Effect = 'read' | 'edit' | 'command' | 'delegate';
+/**
+ * Calls that `read`, `delegate` or `ask` run side by side; the others keep their order. The time spent waiting in
+ * `delegate` and `ask` is not the agent's own.
+ */
+export type Effect = 'read' | 'edit' | 'command' | 'delegate' | 'ask';
 
 export interface PathUse {
   path: string;
@@ -73,18 +78,20 @@ export interface ToolContext {
   places: Place[];
   /** The version of a file that the agent knows. */
   seen(file: string): Sighting | undefined;
+  /** This call and its neighbours start more than one writer. */
   besideWriters: boolean;
 }
 
 export interface ToolOutput {
   /** For the model. */
   text: string;
+  attachment?: Attachment;
   /** For the panel. */
   detail?: ToolDetail;
   failed?: boolean;
   saw?: Sighting;
   /** What the call put into the draft. Its result waits until that has landed, or has not. */
-  drafted?: { sessionId: string; files: string[] };
+  drafted?: Pick<Edit, 'file' | 'sessionId'>[];
 }
 
 /** A tool throws a `Problem` to tell the model what went wrong and what to do next. */
@@ -93,10 +100,13 @@ export interface Tool<Input = unknown> {
   description: string;
   schema: z.ZodType<Input>;
   effect: Effect;
+  /** Reached through `find_tools` and `use_tool`, so that it costs no tokens until it is wanted. */
+  rare?: boolean;
+  only?: 'lead' | 'child';
   /** What the call is about, in a few words; for a command, exactly what the user approves. */
   subject(input: Input): string;
   paths?(input: Input): PathUse[];
-  /** How many agents that may write the call starts. */
+  /** How many agents that may write the call starts in the foreground. */
   writers?(input: Input, run: Run): number;
   run(input: Input, context: ToolContext): Promise<ToolOutput>;
 }

@@ -1,5 +1,7 @@
+import type * as z from 'zod';
 import type { Call } from '../../protocol/replies';
 import { Problem } from '../problem';
+import { specOf, USE_TOOL } from '../tools/specs';
 import type { Run, Tool } from './run';
 
 export interface ValidCall {
@@ -8,19 +10,33 @@ export interface ValidCall {
 }
 
 /** Gives the call's tool and its checked arguments, or what the model must mend. */
-export function validate(run: Run, call: Call): ValidCall | Problem {
+export function validate(run: Run, call: Pick<Call, 'name' | 'input' | 'malformed'>): ValidCall | Problem {
+  if (call.malformed) return new Problem(`The arguments for ${call.name} were not a JSON object. Send the call again.`);
+  if (call.name === USE_TOOL.name) {
+    const inner = parse(USE_TOOL, call.input);
+    return inner instanceof Problem ? inner : validate(run, inner.input);
+  }
   const tool = run.tools.find(({ name }) => name === call.name);
   if (!tool) {
     const names = run.tools.map(({ name }) => name).join(', ');
     return new Problem(`You have no tool named "${call.name}". Your tools are: ${names}.`);
   }
-  if (call.malformed) return new Problem(`The arguments for ${tool.name} were not a JSON object. Send the call again.`);
-  const parsed = tool.schema.safeParse(call.input, {
+  const parsed = parse(tool, call.input);
+  return parsed instanceof Problem ? parsed : { tool, ...parsed };
+}
+
+function parse<Input>(
+  tool: { name: string; description: string; schema: z.ZodType<Input>; rare?: boolean },
+  input: unknown,
+): { input: Input } | Problem {
+  const parsed = tool.schema.safeParse(input, {
     error: (issue) => (issue.input === undefined ? 'missing' : undefined),
   });
-  if (parsed.success) return { tool, input: parsed.data };
+  if (parsed.success) return { input: parsed.data };
   const issues = parsed.error.issues.map(({ path, message }) =>
     path.length ? `${path.join('.')}: ${message}` : message,
   );
-  return new Problem(`Bad arguments for ${tool.name}. ${issues.slice(0, 10).join('; ')}.`);
+  // The model may never have seen a rare tool's schema.
+  const schema = tool.rare ? ` It takes ${JSON.stringify(specOf(tool).schema)}` : '';
+  return new Problem(`Bad arguments for ${tool.name}. ${issues.slice(0, 10).join('; ')}.${schema}`);
 }

@@ -68,11 +68,12 @@ export class Review {
     return this.landings(id);
   }
 
-  /** Keeps work that must not land by itself, where the user can still open and accept it. */
-  shelve(edits: Edit[], sessionId: string, reason: string): Promise<Landing[]> {
+  /** Keeps work that must not land by itself, where the user can still open and accept it, and its `owner` resume it. */
+  shelve(edits: Edit[], sessionId: string, reason: string, owner?: string): Promise<Landing[]> {
     const id = newId('preview');
     this.open(id, edits, sessionId);
     this.decide(id, openParts(this.preview(id)), 'shelved', reason);
+    if (owner) this.log.append({ type: 'work.shelved', owner, previewId: id });
     return this.landings(id);
   }
 
@@ -202,7 +203,7 @@ export class Review {
     const notes = (await this.landings(id)).map(
       ({ label, note }) => note ?? `The user accepted the change to ${label}.`,
     );
-    this.log.post(this.log.state.id, 'tutti', notes.join('\n'));
+    this.log.note(this.log.state.id, notes.join('\n'));
   }
 
   private landings(id: string): Promise<Landing[]> {

@@ -102,7 +102,7 @@ export class Undo {
     if (cause && plan.edits.length) {
       const deed = cause.type === 'undo' ? 'reverted' : 'brought back';
       const labels = listOf(plan.edits.map((edit) => edit.label));
-      this.log.post(this.log.state.id, 'tutti', `The user ${deed} earlier changes in ${labels}.`);
+      this.log.note(this.log.state.id, `The user ${deed} earlier changes in ${labels}.`);
     }
     return { ...plan, done: cause !== undefined };
   }

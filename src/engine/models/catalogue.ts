@@ -25,6 +25,13 @@ export const KNOWN_MODELS: readonly KnownModel[] = [
   },
 ];
 
+/** How a model's price stands out, for a lead that chooses whom to call. */
+export function priceClassOf(name: string): 'cheap' | 'expensive' | undefined {
+  const output = KNOWN_MODELS.find(({ id }) => name.endsWith(`/${id}`))?.price.output;
+  if (output === undefined) return undefined;
+  return (output <= 2 && 'cheap') || (output >= 20 && 'expensive') || undefined;
+}
+
 /** Null where the price is not known. */
 export function costOf(id: string, { input, output, cacheRead, cacheWrite }: Usage): number | null {
   const model = KNOWN_MODELS.find((known) => known.id === id);

@@ -7,6 +7,13 @@ import type { ChatLog } from '../session/log';
 /** The call was not allowed, as opposed to having gone wrong. */
 export class Refusal extends Problem {}
 
+export interface Answer {
+  allowed: boolean;
+  reason?: string;
+}
+
+type Question = Omit<Approval, 'id'>;
+
 /** A chat's one queue of questions for the user, whichever agent asks. */
 export class Approvals {
   constructor(
@@ -14,19 +21,26 @@ export class Approvals {
     private readonly unattended: Unattended | undefined,
   ) {}
 
-  /** Resolves if the user allows it, and throws a `Refusal` for the model if not. */
-  async ask(question: Omit<Approval, 'id'>, signal: AbortSignal): Promise<void> {
+  /** Resolves if it is allowed, and throws a `Refusal` for the model if not. */
+  async ask(question: Question, signal: AbortSignal): Promise<void> {
     if (this.unattended === 'approve') return;
-    if (this.unattended === 'refuse') {
+    const answer = await this.askInPerson(question, signal);
+    if (!answer)
       throw new Refusal(`Refused: ${question.reason} No user is here to approve it, so do not try another way.`);
-    }
+    if (answer.allowed) return;
+    throw new Refusal(
+      `The user refused this. ${answer.reason ? `Their reason: ${answer.reason}` : 'Do not try another way.'}`,
+    );
+  }
+
+  /** For what only a person can decide, even under `--yes`. Gives nothing if nobody is there. */
+  async askInPerson(question: Question, signal: AbortSignal): Promise<Answer | undefined> {
+    if (this.unattended) return undefined;
     signal.throwIfAborted();
     const id = newId('approval');
     const answered = this.log.next((event) => event.type === 'approval.answered' && event.id === id && event, signal);
     this.log.append({ type: 'approval.asked', approval: { ...question, id } });
-    const { allowed, reason } = await answered;
-    if (!allowed)
-      throw new Refusal(`The user refused this. ${reason ? `Their reason: ${reason}` : 'Do not try another way.'}`);
+    return answered;
   }
 
   /** An answer that comes too late is ignored. */

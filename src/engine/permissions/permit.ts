@@ -2,16 +2,20 @@ import type { PathUse, Run } from '../agent/run';
 import type { ValidCall } from '../agent/validate';
 import type { Place } from '../work-area/paths';
 import { Refusal } from './approvals';
+import { allows, isPlanFile, PLANS_FOLDER } from './rights';
 import { controlsTools, holdsSecrets } from './sensitive';
 
 /** Resolves a call's paths and gets whatever approval it needs, or throws a `Refusal`. */
 export async function permit(run: Run, callId: string, { tool, input }: ValidCall): Promise<Place[]> {
   const { chat, sessionId, signal } = run;
-  if (run.readOnly && (tool.effect === 'edit' || tool.effect === 'command')) throw new Refusal('You may only read.');
+  if (!allows(run.rights, tool.effect)) throw new Refusal(`You do not have the right to use ${tool.name}.`);
 
   const places: Place[] = [];
   for (const { path, use } of tool.paths?.(input) ?? []) {
     const place = await chat.host.paths.resolve(path, use !== 'unlink');
+    if (use !== 'read' && run.rights === 'plan' && !holdsPlan(run, place)) {
+      throw new Refusal(`You may change only plan files, as ${PLANS_FOLDER}/NAME.md. Put this change into the plan.`);
+    }
     const reason = reasonToAsk(run, place, use);
     const kind = use === 'read' ? 'read' : 'write';
     if (reason && tool.effect !== 'command') {
@@ -19,20 +23,31 @@ export async function permit(run: Run, callId: string, { tool, input }: ValidCal
     }
     places.push(place);
   }
-  // A private copy refuses commands itself, and the user need not be asked first.
-  if (tool.effect === 'command' && !run.area.isPrivate) {
+  const command = tool.effect === 'command' ? tool.subject(input) : undefined;
+  const isApprovedCheck =
+    run.approvedChecks?.has(command?.trim() ?? '') && places[0]?.file === chat.host.paths.roots[0].path;
+  if (command !== undefined && !isApprovedCheck) {
     const [folder] = places;
-    const reason = `A command needs approval${folder && folder.label !== '.' ? `; this one runs in ${folder.label}` : ''}.`;
-    await chat.approvals.ask({ sessionId, callId, kind: 'command', subject: tool.subject(input), reason }, signal);
+    const where = [folder && folder.label !== '.' && folder.label, run.area.isPrivate && 'a private copy'].filter(
+      Boolean,
+    );
+    const reason = `A command needs approval${where.length ? `; this one runs in ${where.join(', in ')}` : ''}.`;
+    await chat.approvals.ask({ sessionId, callId, kind: 'command', subject: command, reason }, signal);
   }
   return places;
 }
 
-function reasonToAsk({ chat }: Run, { file, label, root }: Place, use: PathUse['use']): string | undefined {
-  const isSavedOutput = chat.host.paths.inside(chat.log.store.blobs.pathOf(''), file) !== undefined;
+function holdsPlan({ chat }: Run, { root, file }: Place): boolean {
+  return root !== undefined && isPlanFile(chat.host.paths.inside(root.path, file));
+}
+
+function reasonToAsk(run: Run, place: Place, use: PathUse['use']): string | undefined {
+  const { chat } = run;
+  const isSavedOutput = chat.host.paths.inside(chat.log.store.blobs.pathOf(''), place.file) !== undefined;
   if (use === 'read' && isSavedOutput) return undefined;
-  if (!root) return 'This path is outside the workspace.';
-  if (holdsSecrets(label)) return 'This file may hold secrets.';
-  if (use !== 'read' && controlsTools(label)) return 'This file configures git, Tutti or the editor.';
+  if (!place.root) return 'This path is outside the workspace.';
+  if (holdsSecrets(place.label)) return 'This file may hold secrets.';
+  if (use !== 'read' && controlsTools(place.label) && !holdsPlan(run, place))
+    return 'This file configures git, Tutti or the editor.';
   return undefined;
 }

@@ -13,11 +13,27 @@ export class Conversation {
   private readonly results = new Map<string, UserPart>();
 
   /** Thinking is signed together with all that came before it, so it cannot follow into a new epoch. */
-  startEpoch({ model, system, tools }: EventOf<'epoch.started'>): void {
+  startEpoch({ model, system, tools, dropAttachments }: EventOf<'epoch.started'>): void {
     this.epoch = { model, system, tools };
-    this.messages = this.messages.map((message) =>
-      message.role === 'user' ? message : { ...message, blocks: message.blocks.filter((b) => b.type !== 'thinking') },
+    this.messages = this.messages.map((message) => {
+      if (message.role === 'assistant')
+        return { ...message, blocks: message.blocks.filter(({ type }) => type !== 'thinking') };
+      return dropAttachments
+        ? { ...message, parts: message.parts.map((part) => ({ ...part, attachment: undefined })) }
+        : message;
+    });
+  }
+
+  hasAttachments(): boolean {
+    return this.messages.some(
+      (message) => message.role === 'user' && message.parts.some((part) => part.type === 'result' && part.attachment),
     );
+  }
+
+  /** The text of the model's latest reply. */
+  lastWords(): string {
+    const blocks = this.messages.findLast((message) => message.role === 'assistant')?.blocks ?? [];
+    return blocks.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
   }
 
   addText(text: string): void {
@@ -25,14 +41,14 @@ export class Conversation {
   }
 
   addReply(blocks: Block[]): void {
-    if (blocks.every((block) => block.type === 'thinking')) return;
+    if (blocks.every((block) => block.type === 'thinking' || (block.type === 'text' && !block.text.trim()))) return;
     this.messages.push({ role: 'assistant', blocks });
     this.calls = blocks.filter((block) => block.type === 'call');
   }
 
   /** Results may come in any order, and are sent in the order of their calls. */
-  addResult(callId: string, text: string, failed: boolean): void {
-    this.results.set(callId, { type: 'result', callId, text, failed });
+  addResult(result: Extract<UserPart, { type: 'result' }>): void {
+    this.results.set(result.callId, result);
     if (this.results.size >= this.calls.length) this.closeCalls();
   }
 

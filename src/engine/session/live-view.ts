@@ -1,10 +1,11 @@
 import type { BusEvent } from '../../protocol/events';
 import type { ChatStatus, ChatView, ViewPatch } from '../../protocol/view';
+import { planView } from '../plans/plan-views';
 import { changedFiles, previewViews } from './file-views';
 import type { ChatLog } from './log';
 import { Transcript } from './transcript';
 
-type ChatSettings = Pick<ChatStatus, 'lead' | 'model' | 'mode'>;
+type ChatSettings = Pick<ChatStatus, 'lead' | 'model' | 'mode' | 'leads' | 'specialists' | 'planFile'>;
 
 /** A chat as a front end shows it: a snapshot, then patches. It costs nothing until a front end asks for it. */
 export class LiveView {
@@ -12,7 +13,7 @@ export class LiveView {
   private readonly transcript: Transcript;
   private patches: ViewPatch[] = [];
   private readonly staleSessions = new Set<string>();
-  private readonly stale = { basics: false, previews: false, changes: false };
+  private readonly stale = { basics: false, previews: false, changes: false, plans: false };
 
   /** `onStale` is called whenever `takePatches` has something new. */
   constructor(
@@ -34,7 +35,7 @@ export class LiveView {
     this.patches = [];
     return {
       id: state.id,
-      status: { ...this.basics(), previews: previewViews(state), ...this.changes() },
+      status: { ...this.basics(), previews: previewViews(state), ...this.changes(), plans: this.plans() },
       sessions: [...state.sessions.values()].map((session) => session.view()),
       rows: [...this.transcript.rows.values()],
     };
@@ -46,13 +47,14 @@ export class LiveView {
       ...(this.stale.basics && this.basics()),
       ...(this.stale.previews && { previews: previewViews(state) }),
       ...(this.stale.changes && this.changes()),
+      ...(this.stale.plans && state.plans.all.size > 0 && { plans: this.plans() }),
     };
     const patches = [...this.staleSessions]
       .map((id): ViewPatch => ({ type: 'session', session: state.session(id).view() }))
       .concat(this.patches, Object.keys(status).length ? [{ type: 'status', status }] : []);
     this.patches = [];
     this.staleSessions.clear();
-    Object.assign(this.stale, { basics: false, previews: false, changes: false });
+    Object.assign(this.stale, { basics: false, previews: false, changes: false, plans: false });
     return patches;
   }
 
@@ -71,19 +73,26 @@ export class LiveView {
   private markStale(event: BusEvent): void {
     if (!('seq' in event)) return;
     if ('sessionId' in event) this.staleSessions.add(event.sessionId);
-    if (event.type.startsWith('preview.')) this.stale.previews = true;
-    else if (event.type.startsWith('changes.')) this.stale.changes = true;
-    else this.stale.basics = true;
+    this.stale.basics = true;
+    this.stale.previews ||= /^(preview|work)\./.test(event.type);
+    this.stale.changes ||= event.type.startsWith('changes.');
+    this.stale.plans ||= /^(plan|preview|work|changes|task)\.|^(reply|run\.ended)$/.test(event.type);
   }
 
-  private basics(): Omit<ChatStatus, 'previews' | 'changes' | 'canRedo'> {
+  private basics(): Omit<ChatStatus, 'previews' | 'changes' | 'canRedo' | 'plans'> {
     const { state } = this.log;
     return {
       ...this.settings(),
       title: state.sessions.get(state.id)?.title ?? '',
       busy: state.running().length > 0,
+      todos: state.todos,
       approvals: [...state.approvals.values()],
     };
+  }
+
+  private plans(): ChatStatus['plans'] {
+    const { state } = this.log;
+    return [...state.plans.all.values()].map((plan) => planView(state, plan));
   }
 
   private changes(): Pick<ChatStatus, 'changes' | 'canRedo'> {

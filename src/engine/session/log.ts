@@ -1,10 +1,15 @@
-import { type BusEvent, ChatEvent, type EventOf, LOG_VERSION, type NewEvent } from '../../protocol/events';
+import { type BusEvent, ChatEvent, LOG_VERSION, type NewEvent } from '../../protocol/events';
 import { newId } from '../../protocol/ids';
+import type { TeamMessage } from '../../protocol/team';
 import type { ChatStore } from '../ports';
 import { Problem } from '../problem';
+import { DIRECT } from './messages';
 import { ChatState } from './state';
 
 type Listener = (event: BusEvent) => void;
+
+type Outgoing = Pick<TeamMessage, 'from' | 'to' | 'intent' | 'text'> &
+  Partial<Omit<TeamMessage, 'context'>> & { callId?: string };
 
 class HeldElsewhere extends Problem {
   constructor() {
@@ -69,8 +74,17 @@ export class ChatLog {
     this.take(stamped);
   }
 
-  post(sessionId: string, from: EventOf<'inbox.posted'>['from'], text: string): void {
-    this.append({ type: 'inbox.posted', sessionId, id: newId('message'), from, text });
+  /** Posts a message, and gives its id. A request, a brief and a result wake their reader, unless it says otherwise. */
+  send({ callId, id = newId('message'), channel = DIRECT, ...message }: Outgoing): string {
+    const wakes = message.wakes ?? ['request', 'brief', 'result'].includes(message.intent);
+    const requestId = message.intent === 'request' ? id : this.state.requestId;
+    this.append({ type: 'inbox.posted', id, channel, ...message, wakes, context: { requestId, callId } });
+    return id;
+  }
+
+  /** A word from the product, for an agent's next step. */
+  note(sessionId: string, text: string): void {
+    this.send({ from: 'tutti', to: [sessionId], intent: 'note', text });
   }
 
   /** Listeners hear events in order, even those that a listener causes. */
@@ -110,8 +124,22 @@ export class ChatLog {
   /** A run that has no end while nobody holds the log died with its host. */
   private takeOver(): void {
     this.catchUp();
-    for (const { id } of this.state.running().reverse()) {
-      this.append({ type: 'run.ended', sessionId: id, outcome: 'interrupted' });
+    for (const { id: sessionId, parentId, status, task } of this.state.running().reverse()) {
+      if (status === 'running') this.append({ type: 'run.ended', sessionId, outcome: 'interrupted' });
+      if (!parentId || !task.isOpen) continue;
+      const receipt =
+        'It was interrupted when its window or terminal closed. Continue it by its task_id if it is still wanted.';
+      const text = `<tutti>${receipt}\ntask_id: ${sessionId}</tutti>`;
+      this.send({
+        from: sessionId,
+        to: [parentId],
+        channel: 'task.completed',
+        intent: 'result',
+        text,
+        replyTo: task.briefId,
+        wakes: false,
+      });
+      this.append({ type: 'task.ended', sessionId, outcome: 'interrupted', receipt, changed: [] });
     }
   }
 

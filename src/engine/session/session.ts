@@ -1,78 +1,167 @@
-import type { ChatEvent, EventOf, Sighting } from '../../protocol/events';
+import type { ChatEvent, EventOf, Outcome, Sighting, ToolDetail } from '../../protocol/events';
 import type { Usage } from '../../protocol/replies';
+import type { TeamMessage } from '../../protocol/team';
 import type { SessionStatus, SessionView } from '../../protocol/view';
 import { firstLine } from '../wording';
 import { Conversation } from './conversation';
+import { showMessage } from './messages';
 
 export type SessionEvent = Extract<ChatEvent, { sessionId: string }>;
+
+export interface Spent {
+  steps: number;
+  tokens: number;
+  dollars: number;
+}
+
+export function spend(spent: Spent, { usage, cost }: { usage: Usage; cost: number | null }): Spent {
+  const tokens = usage.input + usage.output + usage.cacheRead + usage.cacheWrite;
+  return { steps: spent.steps + 1, tokens: spent.tokens + tokens, dollars: spent.dollars + (cost ?? 0) };
+}
+
+/** A child's latest task. */
+class TaskRecord {
+  /** Its parent has yet to get the result. */
+  isOpen = false;
+  background = false;
+  why = '';
+  briefId?: string;
+  /** Its edits and commands, in order. */
+  readonly deeds: Extract<ToolDetail, { kind: 'edit' | 'command' }>[] = [];
+  readonly steers: string[] = [];
+  changed: string[] = [];
+  receipt = '';
+}
 
 /** One agent's part of a chat, derived from the log. */
 export class Session {
   readonly id: string;
-  readonly parent: EventOf<'session.started'>['parent'];
+  readonly parentId?: string;
   agent: string;
   model = '';
   title = '';
-  status: SessionStatus = 'completed';
+  status: 'running' | Outcome = 'completed';
   startedAt: number;
   endedAt: number | null = null;
   usage: Usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
   cost: number | null = 0;
+  task = new TaskRecord();
   readonly conversation = new Conversation();
   /** Posted, and not yet shown to the model. */
-  inbox: EventOf<'inbox.posted'>[] = [];
+  inbox: TeamMessage[] = [];
+  readonly follows = new Set<string>();
+  /** The id of the message in which it asked its parent something. */
+  openQuestion?: string;
   readonly seen = new Map<string, Sighting>();
+  isQueued = false;
   /** Of the latest run. */
+  spent: Spent = { steps: 0, tokens: 0, dollars: 0 };
   results: EventOf<'tool.finished'>[] = [];
+  posts = 0;
   private readonly activeCalls = new Map<string, string>();
   private readonly deliveredAt = new Map<string, number>();
 
   constructor(started: EventOf<'session.started'>) {
     this.id = started.sessionId;
-    this.parent = started.parent;
+    this.parentId = started.parentId;
     this.agent = started.agent;
     this.startedAt = started.time;
   }
 
+  /** Whether there is something that it should run for. */
+  get hasMail(): boolean {
+    return this.inbox.some(({ wakes }) => wakes);
+  }
+
+  get isAtWork(): boolean {
+    return this.status === 'running' || this.task.isOpen;
+  }
+
+  get isInCall(): boolean {
+    return this.activeCalls.size > 0;
+  }
+
+  receive(message: TeamMessage): void {
+    this.inbox.push(message);
+    const { id, from, intent, text } = message;
+    if (from !== 'user' && from !== this.parentId) return;
+    if (intent === 'finding' || intent === 'note') return;
+    this.title ||= firstLine(text);
+    this.openQuestion = undefined;
+    if (from === 'user' && this.task.briefId) this.task.steers.push(text);
+    if (this.parentId) this.task.briefId ??= id;
+  }
+
+  sent({ id, intent, to }: TeamMessage): void {
+    if (intent === 'finding') this.posts++;
+    if (intent === 'question') this.openQuestion = id;
+    if (intent === 'result' && to.includes(this.parentId ?? '')) this.task.isOpen = false;
+  }
+
   apply(event: SessionEvent): void {
     switch (event.type) {
-      case 'inbox.posted':
-        this.inbox.push(event);
-        if (event.from !== 'tutti') this.title ||= firstLine(event.text);
-        break;
       case 'inbox.delivered':
-        for (const { id, from, text } of this.inbox.splice(0)) {
-          this.deliveredAt.set(id, this.conversation.messages.length);
-          this.conversation.addText(from === 'tutti' ? `<tutti>${text}</tutti>` : text);
+        for (const message of this.inbox.splice(0)) {
+          this.deliveredAt.set(message.id, this.conversation.messages.length);
+          this.conversation.addText(showMessage(message));
         }
         break;
-      case 'run.started':
-        Object.assign(this, { agent: event.agent, model: event.model, status: 'running', results: [] });
-        this.startedAt = event.time;
-        this.endedAt = null;
+      case 'channel.followed':
+        this.follows.add(event.channel);
         break;
-      case 'run.ended':
+      case 'task.started':
+        this.task = Object.assign(new TaskRecord(), { isOpen: true, background: event.background, why: event.why });
+        this.startedAt = event.time;
+        break;
+      case 'task.ended':
+        Object.assign(this.task, { isOpen: false, receipt: event.receipt, changed: event.changed });
         this.status = event.outcome;
         this.endedAt = event.time;
         this.activeCalls.clear();
+        break;
+      case 'run.started':
+        Object.assign(this, {
+          agent: event.agent,
+          model: event.model,
+          status: 'running',
+          results: [],
+          posts: 0,
+          endedAt: null,
+        });
+        this.spent = { steps: 0, tokens: 0, dollars: 0 };
+        if (!this.parentId) this.startedAt = event.time;
+        break;
+      case 'run.ended':
+        Object.assign(this, { status: event.outcome, endedAt: event.time, isQueued: false });
+        this.activeCalls.clear();
         this.conversation.closeCalls();
+        break;
+      case 'request.queued':
+      case 'request.admitted':
+        this.isQueued = event.type === 'request.queued';
         break;
       case 'epoch.started':
         this.conversation.startEpoch(event);
         break;
       case 'reply':
         this.conversation.addReply(event.blocks);
-        this.usage = addUsage(this.usage, event.usage);
-        this.cost = this.cost === null || event.cost === null ? null : this.cost + event.cost;
+        this.pay(event);
+        break;
+      case 'usage.added':
+        this.pay(event);
         break;
       case 'tool.started':
         this.activeCalls.set(event.callId, `${event.name} ${firstLine(event.subject, 60)}`);
         break;
       case 'tool.finished':
-        this.activeCalls.delete(event.callId);
-        this.results.push(event);
-        this.conversation.addResult(event.callId, event.text, event.status !== 'done');
-        if (event.saw) this.seen.set(event.saw.file, event.saw);
+        this.finishCall(event);
+        break;
+      case 'check.started':
+        this.activeCalls.set(event.id, `check ${firstLine(event.command, 60)}`);
+        break;
+      case 'check.ended':
+        this.activeCalls.delete(event.id);
+        this.task.deeds.push({ kind: 'command', command: event.command, exitCode: event.exitCode });
         break;
     }
   }
@@ -87,19 +176,55 @@ export class Session {
   }
 
   view(): SessionView {
-    const { id, agent, model, title, status, startedAt, endedAt, usage, cost } = this;
-    const step = status === 'running' ? ([...this.activeCalls.values()].at(-1) ?? 'thinking') : '';
-    const parentId = this.parent?.sessionId ?? null;
+    const { id, parentId = null, agent, model, title, startedAt, usage, cost, isAtWork } = this;
+    const { background, why, receipt } = this.task;
+    let status: SessionStatus = isAtWork ? 'running' : this.status;
+    if (this.isQueued && this.spent.steps === 0) status = 'pending';
+    const [step, endedAt] = isAtWork ? [this.step(), null] : ['', this.endedAt];
     const messageCount = this.conversation.messages.length;
-    return { id, parentId, agent, model, title, status, step, startedAt, endedAt, usage, cost, messageCount };
+    return {
+      id,
+      parentId,
+      agent,
+      model,
+      title,
+      status,
+      step,
+      startedAt,
+      endedAt,
+      usage,
+      cost,
+      messageCount,
+      background,
+      why,
+      receipt,
+    };
   }
-}
 
-function addUsage(left: Usage, right: Usage): Usage {
-  return {
-    input: left.input + right.input,
-    output: left.output + right.output,
-    cacheRead: left.cacheRead + right.cacheRead,
-    cacheWrite: left.cacheWrite + right.cacheWrite,
-  };
+  private step(): string {
+    if (this.isQueued) return 'waiting for a slot';
+    return [...this.activeCalls.values()].at(-1) ?? (this.status === 'running' ? 'thinking' : 'handing over');
+  }
+
+  private pay(event: { usage: Usage; cost: number | null }): void {
+    const { input, output, cacheRead, cacheWrite } = this.usage;
+    const added = event.usage;
+    this.usage = {
+      input: input + added.input,
+      output: output + added.output,
+      cacheRead: cacheRead + added.cacheRead,
+      cacheWrite: cacheWrite + added.cacheWrite,
+    };
+    this.cost = this.cost === null || event.cost === null ? null : this.cost + event.cost;
+    this.spent = spend(this.spent, event);
+  }
+
+  private finishCall(event: EventOf<'tool.finished'>): void {
+    const { callId, text, status, detail, saw, attachment } = event;
+    this.activeCalls.delete(callId);
+    this.results.push(event);
+    this.conversation.addResult({ type: 'result', callId, text, failed: status !== 'done', attachment });
+    if (saw) this.seen.set(saw.file, saw);
+    if (detail?.kind === 'command' || (detail?.kind === 'edit' && status === 'done')) this.task.deeds.push(detail);
+  }
 }

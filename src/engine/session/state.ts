@@ -1,9 +1,11 @@
 import type { EditingMode } from '../../protocol/changes';
 import type { Approval, ChatEvent } from '../../protocol/events';
+import type { Measure, TeamMessage, Todo } from '../../protocol/team';
 import { Journal } from '../changes/journal';
 import { Previews } from '../changes/previews';
+import { Plans } from '../plans/plans';
 import { Problem } from '../problem';
-import { Session } from './session';
+import { Session, type Spent, spend } from './session';
 
 /** All that is known of a chat, brought up to date one event at a time. Only the log changes it. */
 export class ChatState {
@@ -12,12 +14,25 @@ export class ChatState {
   readonly approvals = new Map<string, Approval>();
   readonly journal = new Journal();
   readonly previews = new Previews();
+  readonly plans = new Plans();
+  /** For each child or plan whose work was set aside, the preview that holds it. */
+  readonly shelf = new Map<string, string>();
   /** The ids of the user's requests, oldest first, rewound ones included. */
   readonly requests: string[] = [];
   /** Those that were not rewound. */
   readonly shownRequests: string[] = [];
-  /** The request that is being worked on. */
+  /** The request that is being worked on, and how many tasks it has started. */
   requestId = '';
+  tasksStarted = 0;
+  todos: Todo[] = [];
+  readonly messageIds = new Set<string>();
+  readonly findings: TeamMessage[] = [];
+  /** The hosts that the user let agents fetch from. */
+  readonly allowedHosts = new Set<string>();
+  spent: Spent = { steps: 0, tokens: 0, dollars: 0 };
+  workedMs = 0;
+  /** What had been spent when the user last let the chat go past a budget. */
+  readonly renewedAt: Partial<Record<Measure, number>> = {};
 
   /** The chat's id is also its lead's session id. */
   constructor(readonly id: string) {}
@@ -25,6 +40,7 @@ export class ChatState {
   apply(event: ChatEvent): void {
     this.journal.apply(event);
     this.previews.apply(event);
+    this.plans.apply(event);
     switch (event.type) {
       case 'chat.configured': {
         const { mode, model, lead } = this.configured;
@@ -34,28 +50,52 @@ export class ChatState {
       case 'chat.rewound':
         this.session(this.id).rewind(event.requestId);
         this.shownRequests.splice(this.shownRequests.indexOf(event.requestId));
+        this.todos = [];
         break;
       case 'session.started':
         this.sessions.set(event.sessionId, new Session(event));
         break;
+      case 'task.started':
+        this.tasksStarted++;
+        break;
       case 'inbox.posted':
-        if (event.from !== 'user' || event.sessionId !== this.id) break;
-        this.requests.push(event.id);
-        this.shownRequests.push(event.id);
+        this.deliver(event);
         break;
       case 'inbox.delivered':
-        if (event.sessionId === this.id) this.requestId = this.requests.at(-1) ?? '';
+        if (event.sessionId === this.id) this.takeUpLatestRequest();
+        break;
+      case 'todos.set':
+        this.todos = event.todos;
+        break;
+      case 'reply':
+      case 'usage.added':
+        this.spent = spend(this.spent, event);
+        break;
+      case 'budget.renewed':
+        this.renewedAt[event.measure] = event.spent;
+        break;
+      case 'work.shelved':
+        this.shelf.set(event.owner, event.previewId);
+        break;
+      case 'work.resumed':
+        this.shelf.delete(event.owner);
+        this.previews.all.delete(event.previewId);
         break;
       case 'approval.asked':
         this.approvals.set(event.approval.id, event.approval);
         break;
-      case 'approval.answered':
+      case 'approval.answered': {
+        const approval = this.approvals.get(event.id);
+        if (approval?.kind === 'web' && event.allowed) this.allowedHosts.add(new URL(approval.subject).host);
         this.approvals.delete(event.id);
         break;
+      }
       case 'run.ended':
-        for (const { id, sessionId } of this.approvals.values()) {
-          if (sessionId === event.sessionId) this.approvals.delete(id);
-        }
+        this.workedMs = event.workedMs ?? this.workedMs;
+        this.dropApprovalsOf(event.sessionId);
+        break;
+      case 'task.ended':
+        this.dropApprovalsOf(event.sessionId);
         break;
     }
     if ('sessionId' in event) this.session(event.sessionId).apply(event);
@@ -67,16 +107,52 @@ export class ChatState {
     return session;
   }
 
+  /** The sessions that are running, or whose task has not ended. */
   running(): Session[] {
-    return [...this.sessions.values()].filter((session) => session.status === 'running');
+    return [...this.sessions.values()].filter((session) => session.isAtWork);
+  }
+
+  childrenOf(id: string): Session[] {
+    return [...this.sessions.values()].filter(({ parentId }) => parentId === id);
+  }
+
+  openTasksOf(id: string): Session[] {
+    return this.childrenOf(id).filter(({ task }) => task.isOpen);
+  }
+
+  /** A child that has ended reads nothing more. The lead always may. */
+  followersOf(channel: string): string[] {
+    const readers = [...this.sessions.values()].filter((session) => session.isAtWork || !session.parentId);
+    return readers.filter(({ follows }) => follows.has(channel)).map(({ id }) => id);
   }
 
   /** A session's id and those of all its descendants. */
   family(id: string): Set<string> {
     const ids = new Set([id]);
-    for (const session of this.sessions.values()) {
-      if (session.parent && ids.has(session.parent.sessionId)) ids.add(session.id);
-    }
+    for (const session of this.sessions.values()) if (ids.has(session.parentId ?? '')) ids.add(session.id);
     return ids;
+  }
+
+  private deliver(message: TeamMessage): void {
+    this.messageIds.add(message.id);
+    if (message.intent === 'finding') this.findings.push(message);
+    this.sessions.get(message.from)?.sent(message);
+    for (const id of message.to) this.session(id).receive(message);
+    if (message.intent !== 'request') return;
+    this.requests.push(message.id);
+    this.shownRequests.push(message.id);
+    // One that does not wake the lead is for a specialist, who starts on it at once.
+    if (!message.wakes) this.takeUpLatestRequest();
+  }
+
+  private takeUpLatestRequest(): void {
+    const latest = this.requests.at(-1) ?? '';
+    if (latest !== this.requestId) this.tasksStarted = 0;
+    this.requestId = latest;
+  }
+
+  private dropApprovalsOf(sessionId: string): void {
+    for (const approval of this.approvals.values())
+      if (approval.sessionId === sessionId) this.approvals.delete(approval.id);
   }
 }

@@ -1,12 +1,15 @@
 import type { BusEvent, EventOf, Outcome } from '../../protocol/events';
 import type { Row, RowBody, ToolRow, ViewPatch } from '../../protocol/view';
 import { clip } from '../wording';
+import { DIRECT } from './messages';
 
 const EXCERPT_CHARACTERS = 2000;
 
 const ENDINGS: Partial<Record<Outcome, string>> = {
   cancelled: 'Stopped.',
   interrupted: 'This run was interrupted. Send a message to carry on.',
+  loop: 'The agent kept repeating itself, and was ended.',
+  blocked: 'The agent ended with open items that it cannot do alone.',
   step_limit: 'The agent reached its step limit. Send a message to let it carry on.',
 };
 
@@ -18,6 +21,9 @@ export class Transcript {
   private readonly replies = new Map<string, number>();
   private readonly streaming = new Map<string, Set<string>>();
   private readonly openTools = new Set<string>();
+  private readonly parents = new Map<string, string>();
+  /** For a child that the user addressed, the request. */
+  private readonly addressedBy = new Map<string, string>();
   private readonly approvalRows = new Map<string, string>();
 
   constructor(
@@ -28,8 +34,7 @@ export class Transcript {
   apply(event: BusEvent): void {
     switch (event.type) {
       case 'inbox.posted':
-        if (event.from === 'tutti') break;
-        this.put(event.id, event.sessionId, { kind: event.from === 'user' ? 'user' : 'brief', text: event.text });
+        this.showMessage(event);
         break;
       case 'reply.delta':
         if (event.kind !== 'call') this.stream(event.sessionId, event.index, event.kind, event.text);
@@ -41,12 +46,25 @@ export class Transcript {
         this.dropStreamed(event.sessionId);
         this.notice(event, 'warning', `${event.message} Trying again in ${Math.ceil(event.waitMs / 1000)} s.`);
         break;
-      case 'tool.started': {
-        const id = this.toolRowId(event);
-        this.openTools.add(id);
-        this.put(id, event.sessionId, { kind: 'tool', name: event.name, subject: event.subject, state: 'running' });
+      case 'tool.started':
+        this.openTool(this.toolRowId(event), event.sessionId, event.name, event.subject);
+        break;
+      case 'check.started':
+        this.openTool(this.toolRowId({ ...event, callId: event.id }), event.sessionId, 'check', event.command);
+        break;
+      case 'check.ended': {
+        const { id: callId, command, exitCode } = event;
+        this.finishTool({
+          ...event,
+          callId,
+          status: exitCode === 0 ? 'done' : 'failed',
+          detail: { kind: 'command', command, exitCode },
+        });
         break;
       }
+      case 'plan.set':
+        this.updateTool(this.toolRowId(event), () => ({ planId: event.planId }));
+        break;
       case 'tool.output':
         this.updateTool(this.toolRowId(event), (row) => ({
           excerpt: ((row.excerpt ?? '') + event.text).slice(-EXCERPT_CHARACTERS),
@@ -56,7 +74,17 @@ export class Transcript {
         this.finishTool(event);
         break;
       case 'session.started':
-        if (event.parent) this.updateTool(this.toolRowId(event.parent), () => ({ childId: event.sessionId }));
+        if (event.parentId) this.parents.set(event.sessionId, event.parentId);
+        break;
+      case 'task.started':
+        this.linkTask(event);
+        break;
+      case 'task.ended':
+        this.updateTool(`${event.sessionId}/addressed/${this.addressedBy.get(event.sessionId)}`, () => ({
+          state: event.outcome === 'completed' ? 'done' : 'failed',
+          detail: { kind: 'task', receipt: event.receipt },
+        }));
+        this.addressedBy.delete(event.sessionId);
         break;
       case 'approval.asked':
         this.approvalRows.set(event.approval.id, this.toolRowId(event.approval));
@@ -84,8 +112,43 @@ export class Transcript {
     }
   }
 
+  private showMessage({ id, from, to, channel, intent, text: whole, replyTo }: EventOf<'inbox.posted'>): void {
+    if (from === 'tutti' && channel === DIRECT) return;
+    // What the product added for the model is on the cards already.
+    const text = from === 'user' ? whole : whole.replace(/\n*<tutti>(?![\s\S]*<tutti>)[\s\S]*<\/tutti>$/, '');
+    const [reader = ''] = to;
+    if (from === 'user') this.put(id, reader, { kind: 'user', text });
+    else if (intent === 'brief') this.put(id, reader, { kind: 'brief', text });
+    else {
+      const isSendersOwn = intent === 'finding' || intent === 'question';
+      for (const sessionId of isSendersOwn ? [from, ...to] : to) {
+        this.put(`${id}@${sessionId}`, sessionId, { kind: 'message', from, to, channel, intent, text, replyTo });
+      }
+    }
+  }
+
+  /** A child shows on the card of the call that started it, or under the request that addressed it. */
+  private linkTask({ sessionId: childId, callId }: EventOf<'task.started'>): void {
+    const sessionId = this.parents.get(childId) ?? '';
+    if (this.rows.get(callId)?.kind === 'user') {
+      this.addressedBy.set(childId, callId);
+      this.put(`${childId}/addressed/${callId}`, sessionId, {
+        kind: 'tool',
+        name: 'task',
+        subject: '',
+        state: 'running',
+        childId,
+      });
+    } else this.updateTool(this.toolRowId({ sessionId, callId }), ({ planId }) => (planId ? {} : { childId }));
+  }
+
+  private openTool(id: string, sessionId: string, name: string, subject: string): void {
+    this.openTools.add(id);
+    this.put(id, sessionId, { kind: 'tool', name, subject, state: 'running' });
+  }
+
   /** Some servers reuse call ids from one reply to the next. */
-  private toolRowId({ sessionId, callId }: { sessionId: string; callId: string }): string {
+  private toolRowId({ sessionId, callId }: { sessionId: string; callId?: string }): string {
     return `${sessionId}/${this.replies.get(sessionId) ?? 0}/${callId}`;
   }
 
@@ -116,7 +179,7 @@ export class Transcript {
     this.replies.set(sessionId, (this.replies.get(sessionId) ?? 0) + 1);
   }
 
-  private finishTool(event: EventOf<'tool.finished'>): void {
+  private finishTool(event: Omit<EventOf<'tool.finished'>, 'type'>): void {
     const id = this.toolRowId(event);
     const { status, detail, text } = event;
     this.openTools.delete(id);

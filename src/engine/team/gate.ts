@@ -1,42 +1,109 @@
+import type { Settings } from '../settings';
+
 const REQUESTS_AT_ONCE = 5;
 
-interface Lane {
-  active: number;
-  waiting: (() => void)[];
+/** Within one plan, the request with the highest rank goes first. */
+export interface Precedence {
+  planId: string;
+  rank: number;
 }
 
-/** Every model request passes here. Each model has a few slots, handed out in order of arrival. */
+interface Waiter {
+  model: string;
+  precedence?: Precedence;
+  admit(): void;
+}
+
+function providerOf(model: string): string {
+  return model.split('/', 1)[0] ?? '';
+}
+
+/** The slots at each model and provider, for all the chats of a host, handed out in order of arrival. */
 export class Gate {
-  private readonly lanes = new Map<string, Lane>();
+  private readonly active = new Map<string, number>();
+  private readonly waiting: Waiter[] = [];
+  private isDispatching = false;
 
-  /** The slot is held for the request alone, so a parent that waits for its children holds none. */
-  async pass<Result>(model: string, signal: AbortSignal, request: () => Promise<Result>): Promise<Result> {
-    signal.throwIfAborted();
-    const lane = this.lanes.get(model) ?? { active: 0, waiting: [] };
-    this.lanes.set(model, lane);
-    if (lane.active < REQUESTS_AT_ONCE) lane.active++;
-    else await waitForSlot(lane, signal);
-    try {
-      return await request();
-    } finally {
-      const next = lane.waiting.shift();
-      if (next) next();
-      else lane.active--;
-    }
+  constructor(private readonly limits: () => Settings['concurrency']) {}
+
+  /** The requests that are under way or waiting at this model. */
+  load(model: string): number {
+    return (this.active.get(model) ?? 0) + this.waiting.filter((waiter) => waiter.model === model).length;
   }
-}
 
-function waitForSlot(lane: Lane, signal: AbortSignal): Promise<void> {
-  return new Promise((resolve, reject) => {
-    const enter = (): void => {
-      signal.removeEventListener('abort', leave);
-      resolve();
+  hasFreeSlot(model: string): boolean {
+    return (
+      this.hasRoom(model) &&
+      !this.waiting.some((waiter) => providerOf(waiter.model) === providerOf(model) && this.hasRoom(waiter.model))
+    );
+  }
+
+  /** Gives a function that frees the slot. It is held for one request, so a parent that waits holds none. */
+  async enter(
+    model: string,
+    signal: AbortSignal,
+    precedence: Precedence | undefined,
+    onWait: () => void,
+  ): Promise<() => void> {
+    signal.throwIfAborted();
+    if (this.hasFreeSlot(model)) this.count(model, 1);
+    else {
+      onWait();
+      await this.wait(model, signal, precedence);
+    }
+    return () => {
+      this.count(model, -1);
+      this.dispatchSoon();
     };
-    const leave = (): void => {
-      lane.waiting.splice(lane.waiting.indexOf(enter), 1);
-      reject(signal.reason);
-    };
-    lane.waiting.push(enter);
-    signal.addEventListener('abort', leave, { once: true });
-  });
+  }
+
+  private hasRoom(model: string): boolean {
+    const limits = this.limits();
+    const provider = providerOf(model);
+    const ofModel = limits[model] ?? limits[provider] ?? limits.default ?? REQUESTS_AT_ONCE;
+    return (this.active.get(model) ?? 0) < ofModel && (this.active.get(provider) ?? 0) < (limits[provider] ?? Infinity);
+  }
+
+  private count(model: string, change: 1 | -1): void {
+    for (const key of [model, providerOf(model)]) this.active.set(key, (this.active.get(key) ?? 0) + change);
+  }
+
+  private wait(model: string, signal: AbortSignal, precedence?: Precedence): Promise<void> {
+    return new Promise((resolve, reject) => {
+      signal.throwIfAborted();
+      const leave = (): void => {
+        this.waiting.splice(this.waiting.indexOf(waiter), 1);
+        reject(signal.reason);
+      };
+      const admit = (): void => {
+        signal.removeEventListener('abort', leave);
+        resolve();
+      };
+      const waiter = { model, precedence, admit };
+      this.waiting.push(waiter);
+      signal.addEventListener('abort', leave, { once: true });
+    });
+  }
+
+  /** A moment later, so that the next step of a plan's longest path is in the queue when the slot is handed on. */
+  private dispatchSoon(): void {
+    if (this.isDispatching || !this.waiting.length) return;
+    this.isDispatching = true;
+    setImmediate(() => {
+      this.isDispatching = false;
+      for (let next = this.nextWaiter(); next; next = this.nextWaiter()) {
+        this.waiting.splice(this.waiting.indexOf(next), 1);
+        this.count(next.model, 1);
+        next.admit();
+      }
+    });
+  }
+
+  private nextWaiter(): Waiter | undefined {
+    const [first, ...others] = this.waiting.filter(({ model }) => this.hasRoom(model));
+    const planId = first?.precedence?.planId;
+    if (!first || !planId) return first;
+    const rankOf = ({ precedence }: Waiter): number => (precedence?.planId === planId ? precedence.rank : -1);
+    return others.reduce((best, waiter) => (rankOf(waiter) > rankOf(best) ? waiter : best), first);
+  }
 }

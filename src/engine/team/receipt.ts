@@ -10,15 +10,16 @@ const OUTCOMES: Record<Outcome, string> = {
   cancelled: 'was stopped',
   interrupted: 'was interrupted',
   step_limit: 'reached its step limit',
+  budget: 'ran out of budget',
+  loop: 'was ended for repeating itself',
+  blocked: 'waits for an answer',
 };
 
-/** What a child's latest run really did, from the log and never from its own words. */
+/** What a child's latest task really did, from the log and never from its own words. */
 export function receiptOf(session: Session, outcome: Outcome, changed: string[]): string {
-  const details = session.results.flatMap(({ detail, status }) => (detail ? [{ detail, status }] : []));
-  const lastEdit = details.findLastIndex(({ detail, status }) => detail.kind === 'edit' && status !== 'refused');
-  const lastCommand = details.findLastIndex(({ detail }) => detail.kind === 'command');
-  const commands = details.flatMap(({ detail }) =>
-    detail.kind === 'command' ? `\`${firstLine(detail.command, 80)}\` (exit ${detail.exitCode ?? 'none'})` : [],
+  const { deeds, steers } = session.task;
+  const commands = deeds.flatMap((deed) =>
+    deed.kind === 'command' ? `\`${firstLine(deed.command, 80)}\` (exit ${deed.exitCode ?? 'none'})` : [],
   );
   const { input, output, cacheRead, cacheWrite } = session.usage;
   const tokens = count(input + output + cacheRead + cacheWrite, 'token');
@@ -30,7 +31,8 @@ export function receiptOf(session: Session, outcome: Outcome, changed: string[])
   else {
     lines.push(changed.length ? `Changed: ${listOf(changed, 20)}.` : 'It changed no file.');
     if (commands.length) lines.push(`Ran: ${earlier}${commands.slice(-MOST_COMMANDS).join(', ')}.`);
-    if (lastEdit > lastCommand) lines.push('No command ran after its last edit, so that edit is unchecked.');
+    if (changed.length && deeds.at(-1)?.kind === 'edit')
+      lines.push('No command ran after its last edit, so that edit is unchecked.');
   }
-  return lines.join('\n');
+  return [...lines, ...steers.map((text) => `The user told it: ${firstLine(text, 300)}`)].join('\n');
 }

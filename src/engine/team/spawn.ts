@@ -1,63 +1,77 @@
-import { newId } from '../../protocol/ids';
-import { runAgent } from '../agent/loop';
-import type { ChatParts, Run, RunResult, Task, TaskResult } from '../agent/run';
-import { type Role, specialistNamed } from '../roles/roles';
-import { toolsOf } from '../tools/catalogue';
-import { PrivateCopy } from '../work-area/private-copy';
-import type { WorkArea } from '../work-area/work-area';
-import { receiptOf } from './receipt';
+import type { ChatParts, Seat } from '../agent/run';
+import { Problem } from '../problem';
+import { narrower } from '../roles/roles';
+import { clip } from '../wording';
+import type { Assignment } from './assignment';
+import { Attempt, type Task, type TaskResult } from './attempt';
 
-interface Start {
-  sessionId: string;
-  role: Role;
-  model: string;
-  area: WorkArea;
-  readOnly: boolean;
-  signal: AbortSignal;
-}
+const LONGEST_REPORT = 8000;
 
-/** The one way that an agent starts to run, whether it is the lead or a child. */
-export function startRun(chat: ChatParts, start: Start): Promise<RunResult> {
-  const run: Run = { ...start, chat, tools: toolsOf(start.role, start.readOnly), delegate: (task) => spawn(run, task) };
-  return runAgent(run);
-}
-
-export function startSession(chat: ChatParts, sessionId: string, agent: string, parent?: Task['parent']): void {
-  chat.log.append({ type: 'session.started', sessionId, agent, parent });
+export function startSession({ log }: ChatParts, sessionId: string, agent: string, parentId?: string): void {
+  log.append({ type: 'session.started', sessionId, agent, parentId });
   // The date stays out of the system prompt, so that the prompt is the same, and cached, from day to day.
-  chat.log.post(sessionId, 'tutti', `Today is ${new Date().toDateString()}.`);
+  log.note(sessionId, `Today is ${new Date().toDateString()}.`);
 }
 
-async function spawn(parent: Run, task: Task): Promise<TaskResult> {
-  const { chat, signal } = parent;
-  const { log, host } = chat;
-  const role = specialistNamed(task.agent, host.ports.settings());
+/**
+ * The one way that a child works, in the foreground, in the background or in a plan. `conclude` runs before the task
+ * counts as ended, and can still be stopped with it. Throws only if the task cannot start.
+ */
+export function spawn(
+  parent: Seat,
+  assignment: Assignment,
+  task: Task,
+  conclude?: (result: TaskResult, signal: AbortSignal) => Promise<void>,
+): Promise<TaskResult> {
+  const { chat } = parent;
+  const { log, tree, host } = chat;
+  const { sessionId, role, model, why } = assignment;
+  const { maxTasks } = host.ports.settings().team;
+  if (tree.has(sessionId)) throw new Problem(`Task ${sessionId} is still at work.`);
+  if (log.state.tasksStarted >= maxTasks) {
+    throw new Problem(
+      `This request has started its ${maxTasks} tasks (team.maxTasks). Do the rest yourself, or report.`,
+    );
+  }
+  return tree.grow(sessionId, parent.signal, async (signal) => {
+    if (!log.state.sessions.has(sessionId)) startSession(chat, sessionId, role.name, parent.sessionId);
+    log.append({ type: 'task.started', sessionId, callId: task.callId, background: task.background ?? false, why });
+    const { precedence, approvedChecks } = task;
+    const rights = narrower(parent.rights, role.rights);
+    const area = task.into ?? parent.area;
+    const seat: Seat = {
+      chat,
+      sessionId,
+      role,
+      model,
+      depth: parent.depth + 1,
+      rights,
+      area,
+      signal,
+      precedence,
+      approvedChecks,
+    };
+    const result = await new Attempt(parent, seat, task).carryOut();
 
-  const sessionId = newId(role.name);
-  const readOnly = parent.readOnly || role.readOnly;
-  const copy = task.besideWriters && !readOnly ? new PrivateCopy(parent.area, chat.encodingOf) : undefined;
-  startSession(chat, sessionId, role.name, task.parent);
-  if (copy) log.post(sessionId, 'tutti', 'You edit a private copy, merged when you finish. Commands cannot run in it.');
-  log.post(sessionId, 'parent', task.brief);
-
-  const firstChange = log.state.journal.changes.length;
-  const result = await startRun(chat, {
-    sessionId,
-    role,
-    model: role.model,
-    area: copy ?? parent.area,
-    readOnly,
-    signal,
+    await conclude?.(result, signal);
+    const { outcome, receipt, changed } = result;
+    log.append({ type: 'task.ended', sessionId, outcome, receipt, changed });
+    const followers = log.state
+      .followersOf('task.completed')
+      .filter((id) => id !== parent.sessionId && id !== sessionId);
+    if (followers.length)
+      log.send({ from: sessionId, to: followers, channel: 'task.completed', intent: 'note', text: receipt });
+    return result;
   });
+}
 
-  await host.commands.settled();
-  const edits = copy?.takeEdits() ?? [];
-  const landed = log.state.journal.changes.slice(firstChange).filter((change) => change.sessionId === sessionId);
-  const changed = new Set([...landed, ...edits].map(({ label }) => label));
-  return {
-    ...result,
-    sessionId,
-    edits,
-    receipt: receiptOf(log.state.session(sessionId), result.outcome, [...changed]),
-  };
+/** A result as the parent reads it: the child's words, bounded, then the product's. */
+export function resultText({ log }: ChatParts, { report, receipt, sessionId }: TaskResult): string {
+  // Only the product speaks in these tags.
+  let words = report.replace(/<(\/?tutti)/gi, '&lt;$1') || '(It wrote no report.)';
+  if (words.length > LONGEST_REPORT) {
+    const whole = log.store.blobs.pathOf(log.store.blobs.put(Buffer.from(words)));
+    words = `${clip(words, LONGEST_REPORT)}\n[The whole report is in ${whole}.]`;
+  }
+  return `${words}\n\n<tutti>${receipt}\ntask_id: ${sessionId}</tutti>`;
 }

@@ -1,21 +1,46 @@
-import type { Tool } from '../agent/run';
-import type { Role } from '../roles/roles';
+import type { Seat, Tool } from '../agent/run';
+import { allows } from '../permissions/rights';
+import { delegatesOf } from '../roles/roles';
+import { askParent } from './ask-parent';
 import { bash } from './bash';
+import { changePlan } from './change-plan';
 import { deleteFile } from './delete';
+import { diff } from './diff';
 import { edit } from './edit';
+import { findTools } from './find-tools';
+import { follow } from './follow';
 import { glob } from './glob';
 import { grep } from './grep';
 import { move } from './move';
 import { notebook } from './notebook';
+import { parallelTasks } from './parallel-tasks';
+import { post } from './post';
+import { question } from './question';
 import { read } from './read';
+import { skillQuery } from './skill-query';
 import { task } from './task';
+import { tasks } from './tasks';
+import { todo } from './todo';
+import { webFetch } from './web-fetch';
+import { webSearch } from './web-search';
 import { write } from './write';
 
-const TOOLS: readonly Tool[] = [read, glob, grep, edit, write, move, deleteFile, notebook, bash, task];
+const TOOLS: readonly Tool[] = [
+  ...[read, glob, grep, edit, write, move, deleteFile, notebook, bash, diff, webFetch, webSearch],
+  ...[question, todo, post, follow, askParent, skillQuery],
+];
 
-/** An agent that may only read is not offered a tool that writes, whatever its role lists. */
-export function toolsOf(role: Role, readOnly: boolean): Tool[] {
-  return TOOLS.filter(
-    ({ name, effect }) => role.tools.includes(name) && !(readOnly && (effect === 'edit' || effect === 'command')),
+/** These come with the right to delegate, whatever a role lists. */
+const DELEGATING: readonly Tool[] = [task, parallelTasks, tasks, changePlan];
+
+export const TOOL_NAMES: readonly string[] = TOOLS.map(({ name }) => name);
+
+/** An agent is not offered a tool that its rights, or its place in the tree, would refuse. */
+export function toolsOf({ role, rights, depth, chat }: Seat): Tool[] {
+  const place = depth === 0 ? 'lead' : 'child';
+  const own = TOOLS.filter(
+    (tool) => role.tools.includes(tool.name) && allows(rights, tool.effect) && (tool.only ?? place) === place,
   );
+  const tools = [...own, ...(delegatesOf(role, depth, chat.host.ports.settings()).length ? DELEGATING : [])];
+  return tools.some((tool) => tool.rare) ? [...tools, findTools] : tools;
 }

@@ -108,6 +108,6 @@ export async function draftEdit(context: ToolContext, { file, label }: Place, ed
   return {
     text: changedLines(after, splices, MOST_RESULT_LINES),
     detail: { kind: 'edit', file, ...countLines(splices), diff: unifiedDiff(before, after, splices, MOST_CARD_LINES) },
-    drafted: { sessionId, files: [file] },
+    drafted: [{ sessionId, file }],
   };
 }

@@ -26,7 +26,7 @@ export const move = defineTool({
     return {
       text: `Moved ${from.label} to ${to.label}.`,
       detail: { kind: 'edit', file: to.file, added: 0, removed: 0, diff: '' },
-      drafted: { sessionId: context.run.sessionId, files: [from.file, to.file] },
+      drafted: [from, to].map(({ file }) => ({ file, sessionId: context.run.sessionId })),
       saw: seen && { ...seen, file: to.file },
     };
   },

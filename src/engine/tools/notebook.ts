@@ -14,6 +14,7 @@ export const notebook = defineTool({
     source: z.string().optional(),
   }),
   effect: 'edit',
+  rare: true,
   subject: (input) => `${input.file_path}, cell ${input.cell}`,
   paths: (input) => [{ path: input.file_path, use: 'write' }],
 

@@ -7,11 +7,12 @@ import { MOST_OUTPUT_CHARACTERS, MOST_OUTPUT_LINES } from '../context/truncate';
 import { Problem } from '../problem';
 import { clip, count } from '../wording';
 import type { Place } from '../work-area/paths';
+import { attach } from './attachments';
 import { LONGEST_LINE, placeOf, readExisting, requireText, sighting } from './file-access';
 
 export const read = defineTool({
   name: 'read',
-  description: `Read a file as numbered lines, or list a folder. Gives up to ${MOST_OUTPUT_LINES} lines from offset (1 is the first).`,
+  description: `Read a file as numbered lines, see an image or PDF, or list a folder. Gives up to ${MOST_OUTPUT_LINES} lines from offset (1 is the first).`,
   schema: z.strictObject({
     file_path: z.string().min(1),
     offset: z.int().min(0).optional(),
@@ -28,6 +29,8 @@ export const read = defineTool({
     if ((await context.draft.info(place.file))?.kind === 'folder') return listFolder(context, place, first, most);
 
     const content = await readExisting(context, place);
+    const attached = attach(context, place, content.bytes);
+    if (attached) return attached;
     requireText(context, place, content);
     const text = await displayText(content.bytes, encodingFor(place.file, context.run.chat.encodingOf(place.file)));
     const cells = isNotebook(place.file) ? (await import('../changes/notebook')).showNotebook(text) : undefined;

@@ -1,51 +1,66 @@
 import * as z from 'zod';
-import { defineTool, type TaskResult, type ToolContext } from '../agent/run';
-import { specialists } from '../roles/roles';
+import { defineTool } from '../agent/run';
+import { assign, callableBy } from '../team/assignment';
+import { spawnInBackground } from '../team/background';
+import { spawnWithRecovery } from '../team/recovery';
+import { resultText, spawn } from '../team/spawn';
 import { firstLine } from '../wording';
 
-const DEFAULT_AGENT = 'coder';
+/** Models send one need as often as a list of them. */
+export const Needs = z.preprocess(
+  (value) => (typeof value === 'string' ? [value] : value),
+  z.array(z.string().max(200)).max(20),
+);
 
 export const task = defineTool({
   name: 'task',
   description:
-    `Hand work to a specialist (default ${DEFAULT_AGENT}) and get its report. description is its whole brief; ` +
-    'make the first line a short title.',
-  schema: z.strictObject({ description: z.string().trim().min(1), agent: z.string().toLowerCase().optional() }),
+    'Give work to a specialist and get its report. description is its whole brief, with a short title as the first line. ' +
+    'Choose by agent, by category (the worker on that model), or by needs (capabilities, in a few words). ' +
+    'task_id continues an earlier task with its history. With background you go on, and are woken with the result.',
+  schema: z.strictObject({
+    description: z.string().trim().min(1),
+    agent: z.string().toLowerCase().optional(),
+    category: z.string().optional(),
+    needs: Needs.optional(),
+    task_id: z.string().optional(),
+    background: z.boolean().optional(),
+  }),
   effect: 'delegate',
   subject: (input) => firstLine(input.description),
-  writers({ agent = DEFAULT_AGENT }, { chat, readOnly }) {
-    const role = specialists(chat.host.ports.settings()).find(({ name }) => name === agent);
-    return role && !role.readOnly && !readOnly ? 1 : 0;
+  writers({ agent, task_id, background }, run) {
+    const name = run.chat.log.state.sessions.get(task_id ?? '')?.agent ?? agent;
+    const onlyReads =
+      run.rights === 'read' || callableBy(run).some((role) => role.name === name && role.rights === 'read');
+    return background || onlyReads ? 0 : 1;
   },
 
-  async run({ description, agent = DEFAULT_AGENT }, context) {
-    const { run, callId, besideWriters } = context;
-    const parent = { sessionId: run.sessionId, callId };
-    const result = await run.delegate({ agent, brief: description, parent, besideWriters });
-    const shelved = await takeInEdits(result, context);
-    const receipt = [result.receipt, result.failure?.message, shelved].filter(Boolean).join('\n');
-    const files = shelved ? [] : result.edits.map(({ file }) => file);
+  async run({ description: brief, task_id: taskId, background, ...wanted }, { run, callId, draft, besideWriters }) {
+    const { chat } = run;
+    const assignment = await assign(run, { ...wanted, taskId });
+    const { sessionId, role } = assignment;
+    if (chat.log.state.sessions.get(sessionId)?.status === 'running') {
+      chat.log.send({ from: run.sessionId, to: [sessionId], intent: 'brief', text: brief, callId });
+      return { text: `Task ${sessionId} is still at work, and reads this at its next step.` };
+    }
+    if (background) {
+      spawnInBackground(run, assignment, { brief, callId }).catch(() => {});
+      return { text: `The ${role.name} is at work. Its result will come as a message.\ntask_id: ${sessionId}` };
+    }
+
+    // Work that was set aside is taken up in private again, so that it lands only once it is finished.
+    const isPrivate = besideWriters || chat.log.state.shelf.has(sessionId);
+    const job = { brief, callId, into: isPrivate ? draft : undefined };
+    const wasMatched = wanted.needs?.length && !wanted.agent && !taskId;
+    const startsClean = isPrivate || role.rights === 'read';
+    const result = await (wasMatched && startsClean
+      ? spawnWithRecovery(run, assignment, job, wanted)
+      : spawn(run, assignment, job));
     return {
-      text: `${result.report || '(It wrote no report.)'}\n\n<tutti>${receipt}</tutti>`,
-      detail: { kind: 'task', receipt },
-      failed: result.outcome !== 'completed' || shelved !== undefined,
-      drafted: files.length ? { sessionId: result.sessionId, files } : undefined,
+      text: resultText(chat, result),
+      detail: { kind: 'task', receipt: result.receipt },
+      failed: result.outcome !== 'completed' && result.outcome !== 'blocked',
+      drafted: result.merged.length ? result.merged : undefined,
     };
   },
 });
-
-/** Merges a child's private work into the reply's draft. Gives the reason if it had to be set aside instead. */
-async function takeInEdits(
-  { edits, outcome, sessionId }: TaskResult,
-  { draft, run }: ToolContext,
-): Promise<string | undefined> {
-  if (!edits.length) return undefined;
-  let reason = 'It did not finish.';
-  if (outcome === 'completed') {
-    const conflicts = await draft.merge(edits);
-    if (!conflicts.length) return undefined;
-    reason = conflicts.map(({ message }) => message).join(' ');
-  }
-  await run.chat.review.shelve(edits, sessionId, reason);
-  return `None of its changes were applied. ${reason} They are kept where the user can open them.`;
-}

@@ -3,6 +3,7 @@ import { chain, type Edit } from '../changes/edit';
 import type { Landing } from '../changes/landing';
 import { byFile } from '../changes/parts';
 import { type Conflict, replay } from '../changes/replay';
+import type { Host } from '../host';
 import type { FileContent, FileInfo, FolderEntry } from '../ports';
 import { Problem } from '../problem';
 import type { CommandResult, WorkArea } from './work-area';
@@ -18,7 +19,7 @@ export class PrivateCopy implements WorkArea {
 
   constructor(
     private readonly parent: WorkArea,
-    private readonly encodingOf: (file: string) => string,
+    private readonly host: Host,
   ) {}
 
   async info(file: string): Promise<FileInfo | null> {
@@ -67,7 +68,7 @@ export class PrivateCopy implements WorkArea {
       const conflicts: Conflict[] = [];
       const carried: Edit[] = [];
       for (const [file, ofFile] of byFile(edits)) {
-        const result = await replay(ofFile, await this.read(file), this.encodingOf(file));
+        const result = await replay(ofFile, await this.read(file), this.host.ports.files.encodingOf(file));
         if (Array.isArray(result)) carried.push(...result);
         else conflicts.push(result);
       }
@@ -85,12 +86,24 @@ export class PrivateCopy implements WorkArea {
     else this.written.delete(edit.file);
   }
 
-  /** Hands over all that was written, and is empty again. */
-  takeEdits(): Edit[] {
-    const edits = [...this.written.values()].flat();
-    this.written.clear();
+  edits(): Edit[] {
+    return [...this.written.values()].flat();
+  }
+
+  /** Its own edits, after those of the copies that it lies over. */
+  allEdits(): Edit[] {
+    return [...(this.parent instanceof PrivateCopy ? this.parent.allEdits() : []), ...this.edits()];
+  }
+
+  /** Hands over what was written, to one file or to all, and forgets it. */
+  takeEdits(file?: string): Edit[] {
+    const edits = this.edits().filter((edit) => (file ?? edit.file) === edit.file);
+    for (const edit of edits) this.written.delete(edit.file);
     return edits;
   }
+
+  /** Gives up what its commands needed on disk. Its edits stay. */
+  async release(): Promise<void> {}
 
   private own(file: string): FileContent | null | undefined {
     return this.written.get(file)?.at(-1)?.after;

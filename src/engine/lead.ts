@@ -1,0 +1,91 @@
+import type { ChatStatus } from '../protocol/view';
+import type { ChatParts, RunResult, Seat } from './agent/run';
+import { leadNamed, pick, specialists } from './roles/roles';
+import { type Assignment, newAssignment } from './team/assignment';
+import { spawnInBackground } from './team/background';
+import { clip } from './wording';
+import type { Workspace } from './work-area/workspace';
+
+const LONGEST_CONTEXT = 4000;
+
+/** Runs a chat's lead: for the user's messages, and again whenever a result arrives while it rests. */
+export class Lead {
+  /** How the lead's latest run, or the latest specialist that the user addressed, ended. */
+  lastResult: RunResult = { outcome: 'completed', report: '' };
+  private running?: Promise<RunResult>;
+
+  constructor(
+    private readonly chat: ChatParts,
+    private readonly workspace: Workspace,
+    private readonly choices: () => Pick<ChatStatus, 'lead' | 'model'>,
+  ) {}
+
+  private get id(): string {
+    return this.chat.log.state.id;
+  }
+
+  seat(signal: AbortSignal): Seat {
+    const { chat, id, workspace } = this;
+    const { lead, model } = this.choices();
+    const role = leadNamed(lead, chat.host.ports.settings());
+    return { chat, sessionId: id, role, model, depth: 0, rights: role.rights, area: workspace, signal };
+  }
+
+  /** Resolves when the lead has answered. If it is running, it reads the message at its next step. */
+  request(text: string): Promise<RunResult> {
+    const { log, host } = this.chat;
+    const [, name = ''] = /^\s*@([\w-]+)[\s,:]+\S/.exec(text) ?? [];
+    const isAddressed = specialists(host.ports.settings()).some((role) => role.name === name.toLowerCase());
+    const id = log.send({ from: 'user', to: [this.id], intent: 'request', text, wakes: !isAddressed });
+    return isAddressed ? this.address(name, text, id) : this.start();
+  }
+
+  /** After a failure or a stop, mail waits for the user's next message. */
+  wakeIfThereIsMail(afterOwnRun: boolean): void {
+    const { status, hasMail } = this.chat.log.state.session(this.id);
+    const isSound = status === 'completed' || status === 'blocked';
+    if (hasMail && (isSound || (!afterOwnRun && status !== 'budget'))) this.start().catch(() => {});
+  }
+
+  private start(): Promise<RunResult> {
+    const { tree, log } = this.chat;
+    const session = log.state.session(this.id);
+    if (this.running && tree.has(this.id)) {
+      // A run that has ended but is still winding down will read nothing more.
+      const isOver = session.status !== 'running';
+      return isOver
+        ? this.running.then((result) => (session.hasMail || tree.has(this.id) ? this.start() : result))
+        : this.running;
+    }
+    this.running = tree.grow(this.id, tree.signal, async (signal) => {
+      this.lastResult = await this.chat.run(this.seat(signal));
+      // The last command's changes belong to this run.
+      await this.workspace.scanned;
+      return this.lastResult;
+    });
+    return this.running;
+  }
+
+  /** The specialist answers the user directly. The lead reads both at its next step, and is not run for them. */
+  private async address(name: string, text: string, requestId: string): Promise<RunResult> {
+    const { log, tree, host } = this.chat;
+    const role = pick(name, specialists(host.ports.settings()), 'take a task');
+    const earlier = log.state
+      .childrenOf(this.id)
+      .findLast(({ agent, task, isAtWork }) => agent === role.name && task.why === ADDRESSED && !isAtWork);
+    const assignment: Assignment = { ...newAssignment(role, ADDRESSED), ...(earlier && { sessionId: earlier.id }) };
+    const leadSaid = log.state.session(this.id).conversation.lastWords();
+    const context = leadSaid
+      ? `\n\n<tutti>For context, the lead last told the user:\n${clip(leadSaid, LONGEST_CONTEXT)}</tutti>`
+      : '';
+    const task = { brief: text + context, callId: requestId };
+    const result = await spawnInBackground(this.seat(tree.signal), assignment, task, {
+      alone: !tree.busy,
+      wakes: false,
+    });
+    this.lastResult = result;
+    return result;
+  }
+}
+
+const ADDRESSED = 'addressed by the user';

@@ -1,0 +1,14 @@
+import type { Effect } from '../agent/run';
+import type { Rights } from '../settings';
+
+export const PLANS_FOLDER = '.tutti/plans';
+
+export function allows(rights: Rights, effect: Effect): boolean {
+  if (effect === 'command') return rights === 'write';
+  return effect !== 'edit' || rights !== 'read';
+}
+
+/** For a path from its root, with forward slashes. */
+export function isPlanFile(relative: string | undefined): boolean {
+  return /^\.tutti\/plans\/[^/]+\.md$/i.test(relative ?? '');
+}

@@ -1,0 +1,134 @@
+import type { PlanNode } from '../../protocol/team';
+import type { ToolContext, ToolOutput } from '../agent/run';
+import type { Edit } from '../changes/edit';
+import { byFile } from '../changes/parts';
+import { Refusal } from '../permissions/approvals';
+import { Problem } from '../problem';
+import { runCheck } from '../team/checks';
+import { shelvedWork } from '../team/shelf';
+import { clip, listOf } from '../wording';
+import { PrivateCopy } from '../work-area/private-copy';
+import { checkGraph } from './graph';
+import type { Plan } from './plans';
+import { runNodes } from './scheduler';
+
+/** For all the nodes' reports together. */
+const RESULT_CHARACTERS = 40_000;
+
+export interface PlanOrder {
+  planId: string;
+  nodes: PlanNode[];
+  verify?: string;
+  checksTakeTurns: boolean;
+  /** Of a plan that has run before: the nodes to run again. */
+  retry?: string[];
+  /** Land the work even if the plan's check fails. */
+  landAnyway?: boolean;
+}
+
+/** Runs a plan in a copy of its own, checks the whole, and puts it into the reply's draft if it may land. */
+export async function carryOutPlan(order: PlanOrder, context: ToolContext): Promise<ToolOutput> {
+  const { run, callId, draft } = context;
+  const { chat, sessionId } = run;
+  const { log } = chat;
+  const { planId, nodes, verify, checksTakeTurns } = order;
+  const earlier = log.state.plans.all.get(planId);
+  const toRun = nodes.filter(({ id }) => earlier?.progress.get(id)?.state !== 'completed');
+  refuseWhatCannotRun(nodes, toRun, context);
+  const approvedChecks = await approveChecks(
+    [...toRun.map((node) => node.verify), order.landAnyway ? undefined : verify],
+    context,
+  );
+
+  const into = new PrivateCopy(draft, chat.host);
+  if (earlier) await resumeWork(earlier, nodes, into, context);
+  log.append({ type: 'plan.set', sessionId, planId, callId, nodes, verify, checksTakeTurns });
+  for (const nodeId of order.retry ?? []) log.append({ type: 'plan.node', planId, nodeId, state: 'blocked' });
+  const plan = log.state.plans.all.get(planId) as Plan;
+
+  let obstacle: string | undefined;
+  let verdict = '';
+  try {
+    await runNodes(run, plan, { callId, into, approvedChecks, checksTakeTurns });
+    run.signal.throwIfAborted();
+    if (verify && !order.landAnyway && [...plan.progress.values()].some(({ state }) => state === 'completed')) {
+      const { passed, text } = await runCheck({ ...run, area: into, approvedChecks }, verify, checksTakeTurns);
+      log.append({ type: 'plan.checked', planId, passed, files: versionsOf(into.edits(), context) });
+      verdict = passed
+        ? `\`${verify}\` passed on the merged work.`
+        : `\`${verify}\` failed on the merged work:\n${text.slice(-6000)}`;
+      if (!passed) obstacle = `Its check \`${verify}\` failed.`;
+    }
+  } catch (error) {
+    if (!run.signal.aborted) throw error;
+    obstacle = 'The run was stopped.';
+  } finally {
+    await into.release();
+  }
+
+  const edits = into.takeEdits();
+  obstacle ??= (await draft.merge(edits)).map(({ message }) => message).join(' ') || undefined;
+  if (obstacle && edits.length) await chat.review.shelve(edits, sessionId, obstacle, planId);
+  log.append({ type: 'plan.ended', planId });
+  const kept = obstacle && edits.length ? `Nothing was applied. ${obstacle} The merged work is kept.` : '';
+  return {
+    text: reportOn(plan, new Set(toRun.map(({ id }) => id)), [verdict, kept]),
+    detail: { kind: 'plan', planId },
+    // Each outcome is in the text. Only a plan that came to nothing is an error.
+    failed: obstacle !== undefined || ![...plan.progress.values()].some(({ state }) => state === 'completed'),
+    drafted: obstacle || !edits.length ? undefined : edits,
+  };
+}
+
+function refuseWhatCannotRun(nodes: PlanNode[], toRun: PlanNode[], { run }: ToolContext): void {
+  checkGraph(nodes);
+  const left = run.chat.host.ports.settings().team.maxTasks - run.chat.log.state.tasksStarted;
+  if (toRun.length > left)
+    throw new Problem(`Nothing was run: this request may start only ${left} more tasks (team.maxTasks).`);
+}
+
+/** One question at the start, so that the user can leave. */
+async function approveChecks(commands: (string | undefined)[], { run, callId }: ToolContext): Promise<Set<string>> {
+  const checks = new Set(commands.flatMap((command) => command?.trim() || []));
+  if (!checks.size) return checks;
+  if (run.rights !== 'write') throw new Refusal('You may not run commands, so leave verify out.');
+  const reason = "These checks run in private copies, on the agents' changes, as often as this plan needs.";
+  await run.chat.approvals.ask(
+    { sessionId: run.sessionId, callId, kind: 'checks', subject: [...checks].join('\n'), reason },
+    run.signal,
+  );
+  return checks;
+}
+
+/** Takes the plan's kept work back up, without that of the nodes that were dropped. */
+async function resumeWork(earlier: Plan, nodes: PlanNode[], into: PrivateCopy, { run }: ToolContext): Promise<void> {
+  const { state } = run.chat.log;
+  const { edits, resume } = shelvedWork(run.chat, earlier.id);
+  const dropped = [...earlier.progress].filter(([id]) => !nodes.some((node) => node.id === id));
+  const authors = new Set(dropped.flatMap(([, { children }]) => children.flatMap((child) => [...state.family(child)])));
+  const conflicts = await into.merge(edits.filter(({ sessionId }) => !authors.has(sessionId ?? '')));
+  if (conflicts.length)
+    throw new Problem(`The plan's kept work no longer fits: ${conflicts.map(({ message }) => message).join(' ')}`);
+  resume();
+}
+
+function versionsOf(edits: Edit[], { run }: ToolContext): Record<string, string | null> {
+  const { blobs } = run.chat.log.store;
+  const lasts = [...byFile(edits)].map(([file, ofFile]) => [file, ofFile.at(-1)?.after] as const);
+  return Object.fromEntries(lasts.map(([file, after]) => [file, after ? blobs.put(after.bytes) : null]));
+}
+
+function reportOn(plan: Plan, ran: Set<string>, remarks: string[]): string {
+  const share = Math.floor(RESULT_CHARACTERS / Math.max(1, ran.size));
+  const sections = [...plan.progress].flatMap(([id, { state, result }]) => {
+    // A receipt is never cut for the sake of a report.
+    const receiptAt = Math.max(0, result.lastIndexOf('<tutti>'));
+    return ran.has(id)
+      ? `## ${id}: ${state}\n${clip(result.slice(0, receiptAt), share)}${result.slice(receiptAt)}`.trim()
+      : [];
+  });
+  const missing = [...plan.progress].filter(([, { state }]) => state !== 'completed').map(([id]) => id);
+  const said = [...remarks, missing.length ? `Missing: ${listOf(missing, 50)}.` : ''].filter(Boolean);
+  if (missing.length || remarks[1]) said.push(`To retry, add or drop tasks, call change_plan with plan_id ${plan.id}.`);
+  return [...sections, ...(said.length ? [`<tutti>${said.join('\n')}</tutti>`] : [])].join('\n\n');
+}

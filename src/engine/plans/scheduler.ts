@@ -1,0 +1,80 @@
+import type { NodeState, PlanNode } from '../../protocol/team';
+import type { Seat } from '../agent/run';
+import { messageOf } from '../problem';
+import { assign } from '../team/assignment';
+import type { Task } from '../team/attempt';
+import { spawnWithRecovery } from '../team/recovery';
+import { resultText, spawn } from '../team/spawn';
+import { remainingPaths, stateFrom } from './graph';
+import type { NodeProgress, Plan } from './plans';
+
+/** What every node of a plan shares. */
+export type Shared = Pick<Task, 'callId' | 'into' | 'approvedChecks' | 'checksTakeTurns'>;
+
+/**
+ * Runs a plan's nodes as wide as their dependencies allow, and resolves when none can run. It follows the log, so a
+ * node that the user cancels or retries meanwhile is picked up like any other.
+ */
+export function runNodes(parent: Seat, plan: Plan, shared: Shared): Promise<void> {
+  const { log } = parent.chat;
+  const ranks = remainingPaths(plan.nodes);
+  const longestFirst = plan.nodes.toSorted((left, right) => (ranks.get(right.id) ?? 0) - (ranks.get(left.id) ?? 0));
+  const progressOf = (id: string): NodeProgress => plan.progress.get(id) as NodeProgress;
+  const set = (nodeId: string, state: NodeState, more: { childId?: string; result?: string } = {}): void =>
+    log.append({ type: 'plan.node', planId: plan.id, nodeId, state, ...more });
+  const running = new Set<string>();
+
+  const runNode = async (node: PlanNode): Promise<void> => {
+    const reports = node.dependsOn.map((id) => `Report of "${id}", whose changes you have:\n${progressOf(id).result}`);
+    const precedence = { planId: plan.id, rank: ranks.get(node.id) ?? 0 };
+    const task: Task = {
+      ...shared,
+      brief: [node.description, ...reports].join('\n\n'),
+      verify: node.verify,
+      precedence,
+    };
+    const onAttempt = (childId: string): void => set(node.id, 'running', { childId });
+    // An agent that was named for a task on its own is not replaced behind the lead's back.
+    const recovers = shared.into && (node.needs?.length || plan.nodes.some(({ dependsOn }) => dependsOn.length));
+    try {
+      const assignment = await assign(parent, node);
+      if (progressOf(node.id).state !== 'ready') return;
+      const working = recovers
+        ? spawnWithRecovery(parent, assignment, task, { needs: node.needs, onAttempt })
+        : spawn(parent, assignment, task);
+      if (!recovers) onAttempt(assignment.sessionId);
+      const result = await working;
+      set(node.id, result.outcome === 'completed' ? 'completed' : 'failed', {
+        result: resultText(parent.chat, result),
+      });
+    } catch (error) {
+      set(node.id, 'failed', { result: messageOf(error) });
+    }
+  };
+
+  return new Promise((resolve, reject) => {
+    const advance = (): void => {
+      // A node comes before all that depend on it, so one pass carries a failure to the end.
+      for (const node of longestFirst) {
+        const { state } = progressOf(node.id);
+        if (running.has(node.id) || state === 'completed' || state === 'failed') continue;
+        const next = parent.signal.aborted ? 'skipped' : stateFrom(node.dependsOn.map((id) => progressOf(id).state));
+        if (next === 'ready') running.add(node.id);
+        if (next !== state) set(node.id, next);
+        if (next === 'ready')
+          void runNode(node)
+            .then(() => running.delete(node.id) && advance())
+            .catch(reject);
+      }
+      if (running.size) return;
+      unsubscribe();
+      resolve();
+    };
+    const unsubscribe = log.subscribe((event) => {
+      const isUsers = event.type === 'plan.node' && event.planId === plan.id && !running.has(event.nodeId);
+      if (isUsers && (event.state === 'blocked' || event.state === 'failed'))
+        queueMicrotask(() => running.size && advance());
+    });
+    advance();
+  });
+}

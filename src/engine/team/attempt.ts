@@ -1,0 +1,177 @@
+import type { Outcome } from '../../protocol/events';
+import type { TeamMessage } from '../../protocol/team';
+import type { RunResult, Seat } from '../agent/run';
+import type { Edit } from '../changes/edit';
+import { failureOf, Problem } from '../problem';
+import { Stop } from '../stopping';
+import { listOf } from '../wording';
+import { PrivateCopy } from '../work-area/private-copy';
+import { runCheck } from './checks';
+import { describeConflicts } from './conflicts';
+import { receiptOf } from './receipt';
+import { shelvedWork } from './shelf';
+
+/** How often a child is sent back for a failed check or a conflict. */
+const MOST_REPAIRS = 2;
+
+const IN_A_COPY =
+  'Others work beside you. You have a private copy, under the usual paths, which is merged when you finish.';
+
+export interface Task extends Pick<Seat, 'precedence' | 'approvedChecks'> {
+  brief: string;
+  /** The parent's call, or the request in which the user addressed the child. */
+  callId: string;
+  /** Where its work is merged when it is done. Without this, it works in its parent's own area. */
+  into?: PrivateCopy;
+  verify?: string;
+  checksTakeTurns?: boolean;
+  background?: boolean;
+  /** Replaces parts of the message that carries the brief. */
+  envelope?: Partial<Pick<TeamMessage, 'id' | 'channel'>>;
+}
+
+export interface TaskResult extends RunResult {
+  /** The agent ran well enough, but its work failed a check or a merge. */
+  fellShort?: boolean;
+  sessionId: string;
+  /** What it merged `into` the task's copy. */
+  merged: Edit[];
+  /** The labels of the files that it and its children changed. */
+  changed: string[];
+  receipt: string;
+}
+
+/** One child's try at a task: run, check, merge, and go back to mend what fails. */
+export class Attempt {
+  private readonly copy?: PrivateCopy;
+  private readonly seat: Seat;
+  /** Its changes to files in conflict, until it has made them again. */
+  private unresolved: Edit[] = [];
+  private merged: Edit[] = [];
+
+  constructor(
+    private readonly parent: Seat,
+    seat: Seat,
+    private readonly task: Task,
+  ) {
+    this.copy =
+      task.into && (seat.rights !== 'read' || task.verify) ? new PrivateCopy(task.into, seat.chat.host) : undefined;
+    this.seat = { ...seat, area: this.copy ?? seat.area };
+  }
+
+  async carryOut(): Promise<TaskResult> {
+    const { chat, sessionId, signal } = this.seat;
+    const { log, host } = chat;
+    const firstChange = log.state.journal.changes.length;
+    let result: RunResult & Pick<TaskResult, 'fellShort'> = { outcome: 'completed', report: '' };
+    try {
+      await this.begin();
+      for (let repairs = 0; ; repairs++) {
+        result = await chat.run(this.seat);
+        // A child's own background tasks end with it.
+        await Promise.all(
+          log.state
+            .openTasksOf(sessionId)
+            .map(({ id }) => chat.tree.stop(id, new Stop('cancelled', 'Its parent ended.'))),
+        );
+        const obstacle = result.outcome === 'completed' ? ((await this.check()) ?? (await this.merge())) : undefined;
+        if (!obstacle) break;
+        if (repairs === MOST_REPAIRS) throw new Problem(obstacle.summary);
+        log.note(sessionId, obstacle.details);
+      }
+    } catch (error) {
+      const stopped: Outcome | undefined = signal.reason instanceof Stop ? signal.reason.outcome : undefined;
+      result = {
+        ...result,
+        outcome: stopped ?? 'error',
+        failure: stopped ? undefined : failureOf(error),
+        fellShort: true,
+      };
+    } finally {
+      await this.copy?.release();
+    }
+
+    const left = this.copy?.takeEdits() ?? [];
+    const kept = [...left, ...this.unresolved.filter(({ file }) => !left.some((edit) => edit.file === file))];
+    if (kept.length)
+      await chat.review.shelve(kept, sessionId, result.failure?.message ?? 'It did not finish.', sessionId);
+    if (!this.copy) await host.commands.settled();
+    const family = log.state.family(sessionId);
+    const inParentsCopy = !this.copy && this.seat.area instanceof PrivateCopy ? this.seat.area.edits() : [];
+    const landed = [...log.state.journal.changes.slice(firstChange), ...inParentsCopy].filter((change) =>
+      family.has(change.sessionId ?? ''),
+    );
+    const changed = new Set([...landed, ...this.merged, ...kept].map(({ label }) => label));
+    const session = log.state.session(sessionId);
+    const remarks = [
+      receiptOf(session, result.outcome, [...changed]),
+      result.failure?.message,
+      result.outcome === 'cancelled' && `${signal.reason.message} Do not start it again unasked.`,
+      session.openQuestion && 'Answer its question by calling task with its task_id.',
+      kept.length > 0 && 'None of its changes were applied. They are kept: it goes on from them if you continue it.',
+    ];
+    return {
+      ...result,
+      sessionId,
+      merged: this.merged,
+      changed: [...changed],
+      receipt: remarks.filter(Boolean).join('\n'),
+    };
+  }
+
+  private async begin(): Promise<void> {
+    const { chat, sessionId, area, signal } = this.seat;
+    const { log } = chat;
+    const { brief, callId, envelope, verify } = this.task;
+    const { edits, resume } = shelvedWork(chat, sessionId);
+    if (edits.length) {
+      const landings = await area.land(edits, sessionId, signal);
+      const lost = landings.filter(({ result }) => result !== 'landed').map(({ label }) => label);
+      if (lost.length) log.note(sessionId, `Your earlier changes to ${listOf(lost)} no longer fit, and are not there.`);
+      else resume();
+    }
+    if (this.copy && !edits.length && !log.state.session(sessionId).model) log.note(sessionId, IN_A_COPY);
+    if (verify) log.note(sessionId, `When you finish, this must pass: ${verify}`);
+    const replyTo = log.state.session(sessionId).openQuestion;
+    const intent = replyTo ? 'answer' : 'brief';
+    log.send({ from: this.parent.sessionId, to: [sessionId], intent, text: brief, replyTo, callId, ...envelope });
+  }
+
+  private async check(): Promise<Obstacle | undefined> {
+    const { verify, checksTakeTurns } = this.task;
+    if (!verify) return undefined;
+    // It is the parent that asks for the command, so it is the parent's rights that count.
+    const { passed, text } = await runCheck({ ...this.seat, rights: this.parent.rights }, verify, checksTakeTurns);
+    if (passed) return undefined;
+    return {
+      summary: `Its check \`${verify}\` still fails:\n${text.slice(-1500)}`,
+      details: `Your check \`${verify}\` failed. Mend the cause, then report again.\n${text}`,
+    };
+  }
+
+  private async merge(): Promise<Obstacle | undefined> {
+    const { copy, task, seat } = this;
+    if (!copy || !task.into) return undefined;
+    const edits = copy.edits();
+    this.unresolved = this.unresolved.filter(({ file }) => !edits.some((edit) => edit.file === file));
+    if (!this.unresolved.length) {
+      const conflicts = await task.into.merge(edits);
+      if (!conflicts.length) {
+        this.merged = copy.takeEdits();
+        return undefined;
+      }
+      this.unresolved = conflicts.flatMap(({ file }) => copy.takeEdits(file));
+    }
+    return {
+      summary: `Its changes to ${listOf(this.unresolved.map(({ label }) => label))} conflict with other work.`,
+      details: await describeConflicts(seat.chat, this.unresolved, task.into),
+    };
+  }
+}
+
+interface Obstacle {
+  /** For the parent, if the child cannot get past it. */
+  summary: string;
+  /** For the child. */
+  details: string;
+}

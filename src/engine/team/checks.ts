@@ -1,0 +1,42 @@
+import { newId } from '../../protocol/ids';
+import type { Seat } from '../agent/run';
+import { boundOutput } from '../context/truncate';
+import { Refusal } from '../permissions/approvals';
+import { runCommand } from '../work-area/command';
+import { Stopwatch } from './stopwatch';
+
+const CHECK_TIME_LIMIT_MS = 30 * 60_000;
+/** Not a path, so it meets no file in the queue. */
+const TURNS = '\0checks';
+
+export interface CheckResult {
+  passed: boolean;
+  text: string;
+}
+
+/** Runs a `verify` command in the seat's work area. Throws a `Refusal` if it is not allowed. */
+export async function runCheck(seat: Seat, command: string, takeTurns = false): Promise<CheckResult> {
+  const { chat, sessionId, area, signal } = seat;
+  const { log, host } = chat;
+  if (seat.rights !== 'write') throw new Refusal('You may not run commands, so you cannot give a verify command.');
+  if (!seat.approvedChecks?.has(command.trim())) {
+    await chat.approvals.ask(
+      { sessionId, kind: 'command', subject: command, reason: 'A check needs approval.' },
+      signal,
+    );
+  }
+  return host.fileQueue.run(takeTurns ? [TURNS] : [], async () => {
+    signal.throwIfAborted();
+    const id = newId('check');
+    log.append({ type: 'check.started', sessionId, id, command });
+    const running = { command, cwd: host.paths.roots[0].path, sessionId, timeoutMs: CHECK_TIME_LIMIT_MS, signal };
+    const onLive = (text: string): void => log.emit({ type: 'tool.output', sessionId, callId: id, text });
+    const { exitCode, text: whole } = await chat.budgets
+      .work({ stopwatch: new Stopwatch() }, () => runCommand(area, running, onLive))
+      .catch((error) => ({ exitCode: null, text: `It could not run: ${error.message}` }));
+    const text = boundOutput(whole, log.store.blobs);
+    log.append({ type: 'check.ended', sessionId, id, command, exitCode, text });
+    signal.throwIfAborted();
+    return { passed: exitCode === 0, text };
+  });
+}

@@ -1,0 +1,25 @@
+import type { ChatParts } from '../agent/run';
+import type { Edit } from '../changes/edit';
+import { unifiedDiff } from '../changes/excerpts';
+import { diffLines } from '../changes/line-diff';
+import { shownLines } from '../changes/shown-lines';
+import type { FileContent } from '../ports';
+import type { WorkArea } from '../work-area/work-area';
+
+const MOST_DIFF_LINES = 150;
+
+/** Both sides of each conflict, for the agent that must redo its change on top of the merged state. */
+export async function describeConflicts(chat: ChatParts, dropped: Edit[], merged: WorkArea): Promise<string> {
+  const sections = [
+    'Other work changed the same lines as yours. These files now hold that work, without your change. Read each again, and make your change on top, keeping theirs.',
+  ];
+  for (const { file, label, before, after } of dropped) {
+    const base = await shownLines(before, chat.encodingOf(file));
+    const diffTo = async (side: FileContent | null): Promise<string> => {
+      const lines = await shownLines(side, chat.encodingOf(file));
+      return side ? unifiedDiff(base, lines, diffLines(base, lines), MOST_DIFF_LINES) || '(not text)' : '(deleted)';
+    };
+    sections.push(`${label}\nYours was:\n${await diffTo(after)}\nTheirs is:\n${await diffTo(await merged.read(file))}`);
+  }
+  return sections.join('\n\n');
+}

@@ -1,0 +1,45 @@
+import * as z from 'zod';
+import { defineTool } from '../agent/run';
+import { load } from '../changes/edit';
+import { unifiedDiff } from '../changes/excerpts';
+import { diffLines } from '../changes/line-diff';
+import { byFile, partsOf } from '../changes/parts';
+import { shownLines } from '../changes/shown-lines';
+import { holdsSecrets } from '../permissions/sensitive';
+import { count } from '../wording';
+
+const MOST_LINES_OF_FILE = 2000;
+
+export const diff = defineTool({
+  name: 'diff',
+  description: "Show how the files that this chat's agents changed differ from before.",
+  schema: z.strictObject({}),
+  effect: 'read',
+  subject: () => '',
+
+  async run(_input, { run: { chat }, draft }) {
+    await chat.host.commands.settled();
+    const { journal } = chat.log.state;
+    const standing = journal.changes.filter((change) => partsOf(change).some(journal.stands));
+    const firsts = [
+      ...standing.map((change) => ({ ...change, first: () => load(change.before, chat.log.store.blobs) })),
+      ...draft.allEdits().map((edit) => ({ ...edit, first: () => edit.before })),
+    ];
+    const sections: string[] = [];
+    for (const [file, [{ label, first }]] of byFile(firsts)) {
+      // Reading such a file needs an approval of its own.
+      const isShown = chat.host.paths.rootOf(file) && !holdsSecrets(label);
+      const [before, after] = [
+        await shownLines(first(), chat.encodingOf(file)),
+        await shownLines(await draft.read(file), chat.encodingOf(file)),
+      ];
+      sections.push(
+        `--- ${label}\n${isShown ? unifiedDiff(before, after, diffLines(before, after), MOST_LINES_OF_FILE) || '(no lines of text differ)' : '(not shown)'}`,
+      );
+    }
+    return {
+      text: sections.join('\n') || 'This chat has changed nothing.',
+      detail: { kind: 'search', summary: count(sections.length, 'file') },
+    };
+  },
+});
