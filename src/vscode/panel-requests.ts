@@ -8,6 +8,20 @@ export function carryOut(request: ActionRequest, { current, chat, diffs, decisio
       return chat.send(request.text);
     case 'stop':
       return chat.stop();
+    case 'stopAgent':
+      return current.require().chat.stopAgent(request.sessionId);
+    case 'steerAgent':
+      return current.require().chat.steer(request.sessionId, request.text);
+    case 'setLead':
+      return chat.configure({ lead: request.lead });
+    case 'startPlan':
+      return current.require().chat.startPlan();
+    case 'cancelNode':
+      return current.require().chat.cancelNode(request.planId, request.nodeId);
+    case 'retryNode':
+      return current.require().chat.retryNode(request.planId, request.nodeId);
+    case 'checkAgain':
+      return current.require().chat.checkAgain(request.planId);
     case 'newChat':
       return chat.newChat();
     case 'showHistory':

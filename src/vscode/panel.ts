@@ -136,10 +136,10 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
 }
 
 /** While the settings cannot be read, the panel says why, and there is no model to name. */
-function choicesOf(chat: Chat): ReturnType<Chat['choices']> {
+function choicesOf(chat: Chat): ReturnType<Chat['choices']> & ReturnType<Chat['offers']> {
   try {
-    return chat.choices();
+    return { ...chat.choices(), ...chat.offers() };
   } catch {
-    return { lead: '', model: '', mode: 'preview' };
+    return { lead: '', model: '', mode: 'preview', leads: [], specialists: [], planFile: null };
   }
 }
