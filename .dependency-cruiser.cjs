@@ -41,7 +41,10 @@ module.exports = {
       'engine-uses-pure-libraries',
       'A library may be named here if it does no I/O.',
       { path: '^src/(engine|protocol)/' },
-      { path: 'node_modules/', pathNot: 'node_modules/(diff|iconv-lite|jsonc-parser|minimatch|zod)/' },
+      {
+        path: 'node_modules/',
+        pathNot: 'node_modules/(diff|iconv-lite|ipaddr\\.js|jsonc-parser|minimatch|minisearch|zod)/',
+      },
     ),
     rule(
       'adapters-know-no-host',

@@ -1,6 +1,6 @@
 import type { Attachment, Delta } from '../protocol/events';
 import type { Block, Reply, ToolSpec, Usage } from '../protocol/replies';
-import type { Settings } from './settings';
+import type { Settings } from '../protocol/settings';
 
 /** What a host supplies. Every path here is absolute and in the platform's own form. */
 export interface Ports {

@@ -3,7 +3,7 @@ import { excludeGlobs } from '../adapters/config/editor-settings';
 import { type LoadedSettings, loadSettings } from '../adapters/config/settings';
 import type { Home } from '../adapters/node/home';
 import { messageOf } from '../engine/problem';
-import { Settings, USER_ONLY_EDITOR_SETTINGS } from '../engine/settings';
+import { Settings, USER_ONLY_EDITOR_SETTINGS } from '../protocol/settings';
 import { workspaceRoots } from './folders';
 
 /** The settings from every source, read again after any of them may have changed. */

@@ -30,7 +30,7 @@ test('the commander delegates, the user accepts the edit, and reverts it after a
   expect(afterResearch.results[0].text).toContain('It is at src/add.js:1.');
   expect(JSON.stringify(afterResearch.body)).not.toContain('a - b');
   expect(afterCoding.results[0].text).toContain('Changed: src/add.js.');
-  expect(requestsOf('FIND')[0].tools).toEqual(['read', 'glob', 'grep']);
+  expect(requestsOf('FIND')[0].tools).toEqual(['read', 'glob', 'grep', 'find_tools', 'use_tool']);
 
   const reopened = await startEngine().open(chat.id);
   expect(await reopened.undo.revert(ALL)).toMatchObject({ done: true });

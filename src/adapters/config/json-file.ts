@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
 import { byteOrderMark } from '../../engine/changes/text-file';
 import { Problem } from '../../engine/problem';
-import { MEGABYTE } from '../../engine/settings';
+import { MEGABYTE } from '../../protocol/settings';
 
 /** A JSON object as people write it, with comments and trailing commas. A missing or empty file is an empty object. */
 export function readJsonObject(file: string): Record<string, unknown> {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Settings, USER_ONLY_EDITOR_SETTINGS } from '../../engine/settings';
+import { Settings, USER_ONLY_EDITOR_SETTINGS } from '../../protocol/settings';
 
 type Schema = Record<string, unknown>;
 

@@ -1,5 +1,5 @@
 import { Problem } from '../../engine/problem';
-import { MEGABYTE } from '../../engine/settings';
+import { MEGABYTE } from '../../protocol/settings';
 import type { Home } from './home';
 import { measureStorage, tidySnapshots } from './usage';
 

@@ -5,7 +5,7 @@ import type { LookupFunction } from 'node:net';
 import { pipeline, type Readable } from 'node:stream';
 import type { Web, WebPage } from '../../engine/ports';
 import { messageOf, Problem } from '../../engine/problem';
-import { MEGABYTE } from '../../engine/settings';
+import { MEGABYTE } from '../../protocol/settings';
 
 const MOST_BYTES = 2 * MEGABYTE;
 

@@ -1,12 +1,12 @@
 import type * as z from 'zod';
 import type { Attachment, Failure, Outcome, Sighting, ToolDetail } from '../../protocol/events';
+import type { Rights } from '../../protocol/settings';
 import type { Edit } from '../changes/edit';
 import type { Review } from '../changes/review';
 import type { Host } from '../host';
 import type { Approvals } from '../permissions/approvals';
 import type { Role } from '../roles/roles';
 import type { ChatLog } from '../session/log';
-import type { Rights } from '../settings';
 import type { Budgets, Spender } from '../team/budgets';
 import type { Precedence } from '../team/gate';
 import type { Tree } from '../team/tree';

@@ -1,5 +1,5 @@
+import type { Rights } from '../../protocol/settings';
 import type { Effect } from '../agent/run';
-import type { Rights } from '../settings';
 
 export const PLANS_FOLDER = '.tutti/plans';
 

@@ -1,4 +1,4 @@
-import type { Budget, Capabilities, Rights } from '../settings';
+import type { Budget, Capabilities, Rights } from '../../protocol/settings';
 import advisor from './prompts/advisor.md';
 import analyst from './prompts/analyst.md';
 import coder from './prompts/coder.md';

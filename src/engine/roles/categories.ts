@@ -1,5 +1,5 @@
+import type { Settings } from '../../protocol/settings';
 import { Problem } from '../problem';
-import type { Settings } from '../settings';
 
 const BUILT_IN: Settings['categories'] = {
   quick: { model: 'anthropic/claude-haiku-5-5', summary: 'trivial work' },

@@ -1,5 +1,5 @@
+import { Rights, type Settings } from '../../protocol/settings';
 import { Problem } from '../problem';
-import { Rights, type Settings } from '../settings';
 import { BUILT_IN_ROLES, type RoleRecord } from './built-in';
 import { modelOfCategory } from './categories';
 

@@ -73,6 +73,7 @@ export class LiveView {
   private markStale(event: BusEvent): void {
     if (!('seq' in event)) return;
     if ('sessionId' in event) this.staleSessions.add(event.sessionId);
+    if (event.type === 'chat.rewound') this.staleSessions.add(this.log.state.id);
     this.stale.basics = true;
     this.stale.previews ||= /^(preview|work)\./.test(event.type);
     this.stale.changes ||= event.type.startsWith('changes.');

@@ -1,9 +1,9 @@
 import { newId } from '../../protocol/ids';
+import type { Rights } from '../../protocol/settings';
 import type { Seat } from '../agent/run';
 import { Problem } from '../problem';
 import { modelOfCategory } from '../roles/categories';
 import { delegatesOf, pick, type Role } from '../roles/roles';
-import type { Rights } from '../settings';
 import { listOf } from '../wording';
 import type { Match } from './matching';
 

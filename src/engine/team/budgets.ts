@@ -1,8 +1,8 @@
+import type { Budget, Settings } from '../../protocol/settings';
 import { Measure } from '../../protocol/team';
 import type { Approvals } from '../permissions/approvals';
 import { Problem } from '../problem';
 import type { ChatLog } from '../session/log';
-import type { Budget, Settings } from '../settings';
 import { untilSettled } from '../stopping';
 import { Stopwatch } from './stopwatch';
 

@@ -1,4 +1,4 @@
-import type { Settings } from '../settings';
+import type { Settings } from '../../protocol/settings';
 
 const REQUESTS_AT_ONCE = 5;
 

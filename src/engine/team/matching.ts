@@ -1,6 +1,6 @@
 import MiniSearch from 'minisearch';
+import type { Rights } from '../../protocol/settings';
 import { narrower, type Role } from '../roles/roles';
-import type { Rights } from '../settings';
 
 export interface Match {
   role: Role;

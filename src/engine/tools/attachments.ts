@@ -1,6 +1,6 @@
+import { MEGABYTE } from '../../protocol/settings';
 import type { ToolContext, ToolOutput } from '../agent/run';
 import { Problem } from '../problem';
-import { MEGABYTE } from '../settings';
 import type { Place } from '../work-area/paths';
 
 /** By how the file starts, since a wrong name would make the provider refuse the request. */

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Replacement } from '../../protocol/changes';
 import type { Sighting } from '../../protocol/events';
+import { MEGABYTE } from '../../protocol/settings';
 import type { ToolContext, ToolOutput } from '../agent/run';
 import { changedLines, unifiedDiff } from '../changes/excerpts';
 import { countLines, diffLines } from '../changes/line-diff';
@@ -9,7 +10,6 @@ import { shownLines } from '../changes/shown-lines';
 import { isBinary } from '../changes/text-file';
 import type { FileContent } from '../ports';
 import { Problem } from '../problem';
-import { MEGABYTE } from '../settings';
 import { listOf } from '../wording';
 import type { Place } from '../work-area/paths';
 

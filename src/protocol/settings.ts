@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { EditingMode } from '../protocol/changes';
+import { EditingMode } from './changes';
 
 export const ModelName = z.string().regex(/^[\w.-]+\/\S+$/, 'write it as provider/id, like anthropic/claude-opus-5-6');
 
