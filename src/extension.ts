@@ -26,7 +26,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const panel = new Panel(parts, current);
   const diffs = new Diffs(current);
   const undo = new UndoActions(current, diffs);
-  const decisions = new Decisions(current, undo);
+  const documents = new ReviewDocuments(current);
+  const decisions = new Decisions(current, documents, undo);
   const chat = new ChatActions(parts, current, panel, undo);
   const actions = {
     current,
@@ -34,7 +35,7 @@ export function activate(context: vscode.ExtensionContext): void {
     diffs,
     decisions,
     undo,
-    review: new ReviewCommands(current, diffs, decisions, undo),
+    review: new ReviewCommands(current, diffs, documents, decisions, undo),
   };
 
   running = current;
@@ -43,7 +44,7 @@ export function activate(context: vscode.ExtensionContext): void {
     parts.configuration,
     panel,
     diffs,
-    new ReviewDocuments(current),
+    documents,
     new Marks(current),
     followCommits(current),
     callForAttention(current, panel),

@@ -38,6 +38,8 @@ export function authorNames({ authors }: FileView): string {
 /** Opens and closes the diff editors. A preview appears by itself, but never where the user may be typing. */
 export class Diffs implements vscode.Disposable {
   private turn: Promise<void> = Promise.resolve();
+  /** What the multi-file diff of proposals holds: the stable API cannot look inside its tab. */
+  private inOverview: OpenProposal[] = [];
   private readonly listening: vscode.Disposable;
 
   constructor(private readonly current: CurrentChat) {
@@ -61,6 +63,8 @@ export class Diffs implements vscode.Disposable {
     if (!first) return;
     if (proposals.length > 1) {
       const entries = sides.map(([base, proposal]) => [proposal, base, proposal]);
+      await vscode.window.tabGroups.close(overviewTabs(), true);
+      this.inOverview = proposals;
       await vscode.commands.executeCommand('vscode.changes', MANY_PROPOSALS, entries);
       return;
     }
@@ -108,20 +112,19 @@ export class Diffs implements vscode.Disposable {
   private async catchUp(): Promise<void> {
     const { chat } = this.current;
     const open = chat ? openProposals(chat) : [];
-    const tabs = proposalTabs();
-    const isOpen = (shown: ProposalTab): boolean =>
+    const isOpen = (shown: { previewId: string; file: string }): boolean =>
       open.some(({ previewId, file }) => previewId === shown.previewId && file === shown.file);
-    const done = tabs.filter((shown) => !isOpen(shown) && !shown.tab.isDirty);
-    const overviews = allTabs().filter((tab) => tab.label.startsWith(MANY_PROPOSALS) && !tab.isDirty);
+    const decidedTabs = (): vscode.Tab[] => [
+      ...proposalTabs().flatMap((shown) => (isOpen(shown) || shown.tab.isDirty ? [] : shown.tab)),
+      ...(this.inOverview.some(isOpen) ? [] : overviewTabs()),
+    ];
     const [next] = open;
-    if (next && !tabs.some(isOpen) && !overviews.length) {
-      const viewColumn = done.find(({ tab }) => tab.isActive)?.tab.group.viewColumn ?? columnAwayFromTyping();
+    if (next && ![...proposalTabs(), ...(overviewTabs().length ? this.inOverview : [])].some(isOpen)) {
+      const viewColumn = columnAwayFromTyping(decidedTabs());
       await this.showPreview(next.previewId, next.file, { viewColumn, preserveFocus: true });
     }
     // Opening a tab may have replaced the objects that stand for the others.
-    const closing = proposalTabs().flatMap((shown) => (isOpen(shown) || shown.tab.isDirty ? [] : shown.tab));
-    if (closing.length || (!next && overviews.length))
-      await vscode.window.tabGroups.close([...closing, ...(next ? [] : overviews)], true);
+    await vscode.window.tabGroups.close(decidedTabs(), true);
   }
 }
 
@@ -142,9 +145,15 @@ function proposalTabs(): ProposalTab[] {
   });
 }
 
-/** A tab that opens in the active group takes the keys that were meant for the editor under it. */
-function columnAwayFromTyping(): vscode.ViewColumn {
-  const { activeTabGroup, all } = vscode.window.tabGroups;
-  if (!activeTabGroup.tabs.length) return activeTabGroup.viewColumn;
-  return all.find((group) => !group.isActive)?.viewColumn ?? vscode.ViewColumn.Beside;
+function overviewTabs(): vscode.Tab[] {
+  return allTabs().filter(({ label, isDirty }) => label.startsWith(MANY_PROPOSALS) && !isDirty);
+}
+
+/**
+ * A tab that opens in the active group takes the keys that were meant for the editor under it. One that opens in a
+ * numbered column makes that group the active one, even with `preserveFocus`, and Save then saves the wrong editor.
+ */
+function columnAwayFromTyping(decided: vscode.Tab[]): vscode.ViewColumn {
+  const { activeTab } = vscode.window.tabGroups.activeTabGroup;
+  return !activeTab || decided.includes(activeTab) ? vscode.ViewColumn.Active : vscode.ViewColumn.Beside;
 }

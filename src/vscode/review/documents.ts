@@ -2,11 +2,15 @@ import * as vscode from 'vscode';
 import { partsIn } from '../../engine/changes/scope';
 import { displayText, isBinary } from '../../engine/changes/text-file';
 import type { FileContent } from '../../engine/ports';
+import { Problem } from '../../engine/problem';
 import type { CurrentChat } from '../current-chat';
+import { fileOf } from '../folders';
 import { type Address, addressOf, PROPOSAL_SCHEME, VERSION_SCHEME } from './addresses';
 
 /** With it, VS Code reads a proposal as UTF-8 whatever `files.encoding` says. It never reaches the real file. */
 const MARK = '\ufeff';
+
+const REFRESH_AFTER_MS = 300;
 
 /** Serves the sides of Tutti's diffs from the chats' logs. Saving a proposal revises it, and touches no real file. */
 export class ReviewDocuments implements vscode.FileSystemProvider, vscode.Disposable {
@@ -15,6 +19,9 @@ export class ReviewDocuments implements vscode.FileSystemProvider, vscode.Dispos
   private readonly versionChanged = new vscode.EventEmitter<vscode.Uri>();
   /** VS Code reads a document again only if its time has moved on. */
   private readonly served = new Map<string, { text: string; mtime: number }>();
+  /** Proposals that Tutti is saving, with their text from before any formatter saw it. */
+  private readonly typed = new Map<string, string>();
+  private timer?: NodeJS.Timeout;
   private readonly registrations: vscode.Disposable;
 
   constructor(private readonly current: CurrentChat) {
@@ -27,10 +34,34 @@ export class ReviewDocuments implements vscode.FileSystemProvider, vscode.Dispos
         provideTextDocumentContent: async (uri) => (await this.load(uri)).text,
       }),
       vscode.workspace.onDidCloseTextDocument(({ uri }) => this.served.delete(uri.toString())),
+      // A file without Tutti's changes still has the user's.
+      vscode.workspace.onDidChangeTextDocument(({ document }) => {
+        const file = fileOf(document);
+        if (!file) return;
+        clearTimeout(this.timer);
+        this.timer = setTimeout(
+          () => this.refresh((address) => address.side === 'without' && address.file === file),
+          REFRESH_AFTER_MS,
+        );
+      }),
       current.onEvent(
-        ({ event }) => /^preview\.(decided|reopened)|^changes\.written/.test(event.type) && this.refresh(),
+        ({ event }) => /^preview\.(decided|reopened)|^changes\.written/.test(event.type) && this.refresh(() => true),
       ),
     );
+  }
+
+  /** What the user typed into a proposal is part of it, saved or not. What a formatter would add on saving is not. */
+  async saveProposals(previewId: string): Promise<void> {
+    for (const document of vscode.workspace.textDocuments) {
+      const address = document.isDirty ? addressOf(document.uri) : undefined;
+      if (address?.side !== 'proposal' || address.previewId !== previewId) continue;
+      const key = document.uri.toString();
+      this.typed.set(key, document.getText());
+      const saved = await document.save();
+      this.typed.delete(key);
+      if (!saved) throw new Problem('Your edit of the proposal could not be saved, so nothing was decided.');
+      this.served.delete(key);
+    }
   }
 
   async stat(uri: vscode.Uri): Promise<vscode.FileStat> {
@@ -56,7 +87,8 @@ export class ReviewDocuments implements vscode.FileSystemProvider, vscode.Dispos
     const address = addressOf(uri);
     if (address?.side !== 'proposal') throw vscode.FileSystemError.NoPermissions(uri);
     const chat = await this.current.require().chats.open(address.chatId);
-    await chat.review.revise(address.previewId, address.file, new TextDecoder().decode(bytes));
+    const text = this.typed.get(uri.toString()) ?? new TextDecoder().decode(bytes);
+    await chat.review.revise(address.previewId, address.file, text);
   }
 
   watch(): vscode.Disposable {
@@ -72,13 +104,16 @@ export class ReviewDocuments implements vscode.FileSystemProvider, vscode.Dispos
   readonly rename = refuse;
 
   dispose(): void {
+    clearTimeout(this.timer);
     this.registrations.dispose();
   }
 
-  private refresh(): void {
+  private refresh(isStale: (address: Address) => boolean): void {
     for (const { uri } of vscode.workspace.textDocuments) {
-      if (uri.scheme === VERSION_SCHEME) this.versionChanged.fire(uri);
-      if (uri.scheme === PROPOSAL_SCHEME) this.proposalChanged.fire([{ type: vscode.FileChangeType.Changed, uri }]);
+      const address = addressOf(uri);
+      if (!address || !isStale(address)) continue;
+      if (address.side === 'proposal') this.proposalChanged.fire([{ type: vscode.FileChangeType.Changed, uri }]);
+      else this.versionChanged.fire(uri);
     }
   }
 

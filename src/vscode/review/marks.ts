@@ -3,8 +3,9 @@ import type { Hunk } from '../../engine/changes/hunks';
 import type { Chat } from '../../engine/chat';
 import { clip, count } from '../../engine/wording';
 import type { CurrentChat } from '../current-chat';
+import { uriOf } from '../folders';
 import { PROPOSAL_SCHEME } from './addresses';
-import { hunksOf, subjectOf } from './subject';
+import { firstLineOf, hunksOf, subjectOf } from './subject';
 
 const REDRAW_AFTER_MS = 80;
 /** Past this, a file is reviewed as a whole or by keyboard: so many lenses would slow the editor. */
@@ -46,7 +47,6 @@ export class Marks implements vscode.CodeLensProvider, vscode.Disposable {
       current.onDidSwitch(redrawAll),
       current.onEvent(({ event }) => /^(changes|preview)\./.test(event.type) && redrawAll()),
       vscode.window.onDidChangeVisibleTextEditors(() => this.redrawSoon()),
-      vscode.window.onDidChangeActiveTextEditor(() => this.redrawSoon()),
       vscode.workspace.onDidChangeTextDocument(
         ({ document }) => current.chat && subjectOf(current.chat, document) && this.redrawSoon(),
       ),
@@ -58,7 +58,7 @@ export class Marks implements vscode.CodeLensProvider, vscode.Disposable {
     if (!chat) return [];
     const [yes, no] = document.uri.scheme === PROPOSAL_SCHEME ? ['Accept', 'Reject'] : ['Keep', 'Revert'];
     return (await this.hunksIn(document)).slice(0, MOST_LENSED_HUNKS).flatMap((hunk) => {
-      const range = document.lineAt(Math.min(hunk.start, document.lineCount - 1)).range;
+      const range = document.lineAt(firstLineOf(hunk, document)).range;
       const lens = (title: string, command: string): vscode.CodeLens =>
         new vscode.CodeLens(range, {
           title,
@@ -104,10 +104,11 @@ export class Marks implements vscode.CodeLensProvider, vscode.Disposable {
       editor.setDecorations(this.added, hunks.filter(({ start, end }) => end > start).map(mark));
       editor.setDecorations(this.removed, hunks.filter(({ start, end }) => end === start).map(mark));
     }
-    const active = vscode.window.activeTextEditor?.document;
-    const subject = chat && active && subjectOf(chat, active);
-    const isPending = subject && !subject.previewId && chat.pending.files().includes(subject.file);
-    await vscode.commands.executeCommand('setContext', 'tutti.hasPendingHunks', Boolean(isPending));
+    // As addresses, VS Code translates them for a remote window, where a file's scheme is not `file`.
+    const pending = chat?.pending.files().map(uriOf) ?? [];
+    const isWaiting = Boolean(pending.length || chat?.log.state.previews.open().length);
+    await vscode.commands.executeCommand('setContext', 'tutti.pendingFiles', pending);
+    await vscode.commands.executeCommand('setContext', 'tutti.changesWait', isWaiting);
   }
 }
 

@@ -7,7 +7,8 @@ import type { CurrentChat } from '../current-chat';
 import { uriOf } from '../folders';
 import type { Decisions } from './decisions';
 import { authorNames, type Diffs, filesIn, openProposals } from './diffs';
-import { editorUnderReview, hunksOf, type Subject, subjectOf } from './subject';
+import type { ReviewDocuments } from './documents';
+import { editorUnderReview, firstLineOf, hunksOf, type Subject, subjectOf } from './subject';
 import type { UndoActions } from './undo-actions';
 
 export type Answer = 'accept' | 'reject';
@@ -29,6 +30,7 @@ export class ReviewCommands {
   constructor(
     private readonly current: CurrentChat,
     private readonly diffs: Diffs,
+    private readonly documents: ReviewDocuments,
     private readonly decisions: Decisions,
     private readonly undo: UndoActions,
   ) {}
@@ -70,10 +72,13 @@ export class ReviewCommands {
       : editor?.document;
     const subject = document && subjectOf(chat, document);
     if (!subject) return tellNothingWaits();
-    if (subject.previewId) await this.decisions.saveProposals(subject.previewId);
+    // Saving gives what the user typed its own parts, which belong to the hunk.
+    if (subject.previewId) await this.documents.saveProposals(subject.previewId);
     const line = editor?.selection.active.line ?? 0;
-    const isMeant = ({ parts, start, end }: Hunk): boolean =>
-      lens?.parts ? parts.some((part) => lens.parts?.includes(part)) : start <= line && line < Math.max(end, start + 1);
+    const isMeant = (hunk: Hunk): boolean =>
+      lens?.parts
+        ? hunk.parts.some((part) => lens.parts?.includes(part))
+        : line === firstLineOf(hunk, document) || (hunk.start <= line && line < hunk.end);
     const hunk = (await hunksOf(chat, document)).find(isMeant);
     if (hunk) await this.decisions[answer]({ kind: 'parts', parts: hunk.parts }, subject.previewId);
     // Nothing is decided unseen: the first press only goes to the hunk.
@@ -113,11 +118,15 @@ export class ReviewCommands {
   /** To the next or previous hunk, going on into the next file that waits. */
   async move(step: 1 | -1): Promise<void> {
     const { chat } = this.current.require();
-    const editor = editorUnderReview(chat);
+    // From any other editor, the way leads to the first change of all.
+    const editor = [editorUnderReview(chat)].find((found) => found === vscode.window.activeTextEditor);
     const line = editor?.selection.active.line ?? 0;
     const inOrder = <Item>(items: Item[]): Item[] => (step > 0 ? items : items.toReversed());
     const further =
-      editor && inOrder(await hunksOf(chat, editor.document)).find(({ start }) => (start - line) * step > 0);
+      editor &&
+      inOrder(await hunksOf(chat, editor.document)).find(
+        (hunk) => (firstLineOf(hunk, editor.document) - line) * step > 0,
+      );
     if (editor && further) return goTo(editor, further);
 
     const waiting = inOrder(this.waiting());
@@ -130,7 +139,7 @@ export class ReviewCommands {
     else await vscode.commands.executeCommand('vscode.open', uriOf(next.file));
     const opened = editorUnderReview(chat);
     const [first] = opened ? inOrder(await hunksOf(chat, opened.document)) : [];
-    if (opened && first) goTo(opened, first);
+    if (opened && first) await goTo(opened, first);
   }
 
   private shownSubject(uri: unknown): Subject | undefined {
@@ -155,17 +164,16 @@ export class ReviewCommands {
     });
   }
 
-  private async pickAndDecide(answer: Answer, choices: Choice[], waiting: Subject[]): Promise<void> {
+  private async pickAndDecide(answer: Answer, choices: Choice[], waiting: (FileView & Subject)[]): Promise<void> {
     if (!waiting.length) return tellNothingWaits();
     const title = `${answer === 'accept' ? 'Accept' : 'Reject'} which changes?`;
     const picked = await vscode.window.showQuickPick(choices, { title });
     if (!picked) return;
     const { scope } = picked;
-    await this.decide(
-      answer,
-      scope,
-      scope.kind === 'file' ? waiting.filter(({ file }) => file === scope.file) : waiting,
-    );
+    const family = scope.kind === 'agent' && this.current.require().chat.log.state.family(scope.sessionId);
+    const isMeant = ({ file, authors }: FileView): boolean =>
+      family ? authors.some(({ sessionId }) => family.has(sessionId)) : scope.kind !== 'file' || file === scope.file;
+    await this.decide(answer, scope, waiting.filter(isMeant));
   }
 
   private async decide(answer: Answer, scope: Scope, subjects: Subject[]): Promise<void> {
@@ -194,9 +202,11 @@ function fileChoices(files: FileView[]): Choice[] {
   }));
 }
 
-function goTo(editor: vscode.TextEditor, { start }: Hunk): void {
-  editor.selection = new vscode.Selection(start, 0, start, 0);
+async function goTo(editor: vscode.TextEditor, hunk: Hunk): Promise<void> {
+  const line = firstLineOf(hunk, editor.document);
+  editor.selection = new vscode.Selection(line, 0, line, 0);
   editor.revealRange(editor.selection, vscode.TextEditorRevealType.InCenterIfOutsideViewport);
+  await vscode.commands.executeCommand('workbench.action.focusActiveEditorGroup');
 }
 
 function tellNothingWaits(): void {

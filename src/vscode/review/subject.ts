@@ -30,6 +30,11 @@ export async function hunksOf(chat: Chat, document: vscode.TextDocument): Promis
     : chat.pending.hunks(subject.file, lines);
 }
 
+/** A deletion at the end of a file has no line of its own, and borrows the last. */
+export function firstLineOf({ start }: Hunk, document: vscode.TextDocument): number {
+  return Math.min(start, document.lineCount - 1);
+}
+
 /** The editor that a command means: the active one if it is under review, or else a preview that is on screen. */
 export function editorUnderReview(chat: Chat): vscode.TextEditor | undefined {
   const { activeTextEditor: active, visibleTextEditors } = vscode.window;
