@@ -40,7 +40,10 @@ export async function openWorkbench(page: Page, url: string, profile: string) {
       await quickBox.fill(typed, BRIEFLY);
       await row.first().click(BRIEFLY);
     });
-  const rowNamed = (name) => quickRows.filter({ has: page.getByText(name, { exact: true }) });
+  const rowNamed = (name) =>
+    quickRows.filter({
+      has: page.locator('.label-name').filter({ hasText: new RegExp(`^${name.replace(/\W/g, '\\$&')}$`) }),
+    });
   const fileShown = (file) =>
     group
       .locator(`.editor-instance > .monaco-editor[data-uri$="/${encodeURI(file)}"] .view-line`)
