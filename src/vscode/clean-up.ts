@@ -7,16 +7,16 @@ import type { EditorParts } from './engine';
 export async function cleanUpStorage({ home, configuration }: EditorParts): Promise<void> {
   const usage = await measureStorage(home);
   const snapshots = {
-    label: 'Snapshots',
+    label: 'Workspace scans',
     description: megabytes(usage.snapshotBytes),
-    detail: 'No chat needs them: they are made again at the next command.',
+    detail: 'They find what commands change. No chat needs them, and the next command makes them again.',
     picked: true,
     chat: undefined,
   };
   const undoData = usage.chats
     .filter((chat) => chat.blobBytes)
     .map((chat) => ({
-      label: `Undo data of "${chat.title}"`,
+      label: `Undo data of "${chat.title || 'New chat'}"`,
       description: `${megabytes(chat.blobBytes)}, last used ${new Date(chat.updatedAt).toLocaleDateString()}`,
       chat,
     }));

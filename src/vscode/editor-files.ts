@@ -1,10 +1,11 @@
 import * as vscode from 'vscode';
-import { DiskFiles, permissionsOf, readFromDisk, statOf } from '../adapters/node/disk';
+import { DiskFiles, permissionsOf, statOf } from '../adapters/node/disk';
 import { diffLines } from '../engine/changes/line-diff';
 import { splitLines } from '../engine/changes/lines';
 import type { FileContent, FileInfo, FolderEntry } from '../engine/ports';
 import { Problem } from '../engine/problem';
 import { fileOf, uriOf } from './folders';
+import { bytesOf, watchSaves } from './saves';
 
 function documentOf(file: string): vscode.TextDocument | undefined {
   return vscode.workspace.textDocuments.find((document) => fileOf(document) === file);
@@ -21,10 +22,6 @@ function dirtyNotebook(file: string): vscode.NotebookDocument | undefined {
 /** An open document may have been reopened with an encoding of its own. */
 function encodingOf(file: string): string {
   return documentOf(file)?.encoding ?? vscode.workspace.getConfiguration('files', uriOf(file)).get('encoding', 'utf8');
-}
-
-async function bytesOf(document: vscode.TextDocument): Promise<Buffer> {
-  return Buffer.from(await vscode.workspace.encode(document.getText(), { encoding: document.encoding }));
 }
 
 /**
@@ -85,13 +82,7 @@ export class EditorFiles extends DiskFiles {
   }
 
   override onSaved(listener: (file: string, bytes: Buffer) => void): () => void {
-    const tell = (document: { uri: vscode.Uri }): void => {
-      const file = fileOf(document);
-      const saved = file && readFromDisk(file);
-      if (file && saved) listener(file, saved.bytes);
-    };
-    const { onDidSaveTextDocument, onDidSaveNotebookDocument } = vscode.workspace;
-    const listening = vscode.Disposable.from(onDidSaveTextDocument(tell), onDidSaveNotebookDocument(tell));
+    const listening = watchSaves(listener);
     return () => listening.dispose();
   }
 }

@@ -116,6 +116,7 @@ test('one agent is reverted after the user typed in the same file', async () => 
   await (await ask(editor, [calls(coder('UPPER part'), coder('LOWER part'))], children)).finished();
   await editor.openFile('team.txt');
   await editor.type('mine\n', 'start');
+  await editor.textEditor().getByText('coder 2, +1').waitFor();
   await editor.runCommand("Tutti: Reject an Agent's Work");
   await editor.quickRows.filter({ hasText: 'UPPER' }).waitFor();
   await editor.screenshot('agent picker');

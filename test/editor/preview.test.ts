@@ -1,10 +1,22 @@
 import { beforeEach, expect, test } from 'vitest';
 import { call, calls } from '../support/model-server';
-import { ask, chord, cursorAt, edit, expectFile, heldTurn, lensesOf, lines, startAfresh, threeEdits } from './chatting';
+import {
+  ask,
+  chord,
+  clickInPanel,
+  cursorAt,
+  edit,
+  expectFile,
+  heldTurn,
+  lensesOf,
+  lines,
+  startAfresh,
+  threeEdits,
+} from './chatting';
 import { shareEditor } from './support/editor';
 
 const latin1 = (text) => Buffer.from(text, 'latin1');
-const PLAIN = ['typing', 'mouse', 'keys', 'one', 'two', 'gone', 'reload', 'overlap'];
+const PLAIN = ['typing', 'mouse', 'keys', 'one', 'two', 'gone', 'reload', 'overlap', 'left', 'right', 'stopped'];
 
 const editor = shareEditor({
   files: {
@@ -37,6 +49,7 @@ test('typing goes on in the file while previews come and go, and both changes su
 
   await typeUntilShown(first, 'first');
   await expectFile(editor, 'typing.txt').toBe(lines() + typed);
+  await lensesOf(editor, 'Accept').waitFor();
   await editor.screenshot('preview beside typing');
   await editor.runCommand('Tutti: Accept');
   await editor.diff.waitFor({ state: 'hidden' });
@@ -97,6 +110,40 @@ test('one hunk of three is accepted by keyboard, starting from the chat', async 
   expect(editor.project.read('keys.txt')).toBe(lines({ 13: 'second' }));
 });
 
+test('the keyboard alone leads from a file through the previews of two others', async () => {
+  await editor.openFile('typing.txt');
+  const request = await ask(editor, [
+    calls(edit('left.txt', 'line 3.', 'first'), edit('right.txt', 'line 13.', 'second')),
+  ]);
+  await lensesOf(editor, 'Accept').waitFor();
+  await editor.type('', 'start');
+  await chord(editor, ']');
+  await cursorAt(editor, 3);
+  await chord(editor, 'a');
+  await editor.diff.getByText('second').waitFor();
+  await cursorAt(editor, 13);
+  await chord(editor, 'a');
+  await request.finished();
+  expect(['left.txt', 'right.txt'].map(editor.project.read)).toEqual([lines({ 3: 'first' }), lines({ 13: 'second' })]);
+
+  await editor.diff.waitFor({ state: 'hidden' });
+  await editor.page.keyboard.type('back ');
+  await expect.poll(() => editor.editorText()).toMatch(/^back line 1\./);
+});
+
+test('what was typed into a proposal is kept when the run is stopped', async () => {
+  await ask(editor, [calls(edit('stopped.txt', 'line 3.', 'first'))]);
+  await lensesOf(editor, 'Accept').waitFor();
+  await editor.type('mine');
+  await editor.runCommand('Tutti: Stop');
+  await editor.panel.getByText('Not applied').first().click();
+  await editor.screenshot('stopped preview');
+  await clickInPanel(editor, /again|Reopen/i);
+  await lensesOf(editor, 'Accept').first().waitFor();
+  await editor.clickEditorAction('Accept');
+  await expectFile(editor, 'stopped.txt').toBe(`${lines({ 3: 'first' })}mine`);
+});
+
 test('an edited proposal lands as typed, with nothing from save actions', async () => {
   const request = await ask(editor, [calls(edit('rewrite.txt', 'old', 'new'))]);
   await lensesOf(editor, 'Accept').waitFor();
@@ -150,6 +197,9 @@ test('one multi-file diff shows a whole preview, and then the whole request', as
   await editor.runCommand('Tutti: Review Changes');
   await editor.tabs.filter({ hasText: '4 files' }).waitFor();
   await entries.filter({ hasText: 'one.txt' }).getByText('first').waitFor();
+  await expect
+    .poll(async () => (await entries.locator('.status').allInnerTexts()).filter(Boolean).sort())
+    .toEqual(['A', 'D']);
   await editor.screenshot('multi-file changes');
 });
 

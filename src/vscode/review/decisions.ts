@@ -23,11 +23,7 @@ export class Decisions {
       if (!(error instanceof OtherBranch)) throw error;
       return (await agreeToOtherBranch(error)) ? chat.review.accept(previewId, scope, { onOtherBranch: true }) : [];
     });
-    for (const { message } of conflicts) {
-      void vscode.window.showWarningMessage(
-        inert(`${message} Your text was kept, and the agent is told to try again.`),
-      );
-    }
+    for (const { message } of conflicts) void vscode.window.showWarningMessage(inert(`Not applied: ${message}`));
   }
 
   async reject(scope: Scope, previewId?: string, reason?: string): Promise<void> {

@@ -9,6 +9,7 @@ import type { CurrentChat } from '../current-chat';
 import { reporting } from '../errors';
 import { uriOf } from '../folders';
 import { addressOf, uriFor } from './addresses';
+import { authorNames } from './authors';
 
 const MANY_PROPOSALS = 'Proposed changes';
 
@@ -29,10 +30,6 @@ export function filesIn(chat: Chat, scope: Scope): ChangedFile[] {
   const { state } = chat.log;
   const { changes, stands } = state.journal;
   return changedFiles(state, changesWith(changes, partsIn(state, changes, scope, stands)));
-}
-
-export function authorNames({ authors }: FileView): string {
-  return [...new Set(authors.map(({ agent }) => agent))].join(', ') || 'overlapping commands';
 }
 
 /** Opens and closes the diff editors. A preview appears by itself, but never where the user may be typing. */
@@ -62,14 +59,18 @@ export class Diffs implements vscode.Disposable {
     const [first] = proposals;
     if (!first) return;
     if (proposals.length > 1) {
-      const entries = sides.map(([base, proposal]) => [proposal, base, proposal]);
+      const entries = sides.map(([base, proposal], index) => [
+        proposal,
+        proposals[index]?.kind === 'added' ? undefined : base,
+        proposal,
+      ]);
       await vscode.window.tabGroups.close(overviewTabs(), true);
       this.inOverview = proposals;
       await vscode.commands.executeCommand('vscode.changes', MANY_PROPOSALS, entries);
       return;
     }
     const deed = { added: 'new', deleted: 'deletion', modified: 'proposed' }[first.kind];
-    const title = `${path.basename(first.file)} (${deed}, by ${authorNames(first)})`;
+    const title = `${path.basename(first.file)} (${deed}, by ${authorNames(chat, first)})`;
     const viewColumn = proposalTabs().find(({ file }) => file === first.file)?.tab.group.viewColumn;
     await vscode.commands.executeCommand('vscode.diff', ...sides.flat(), title, {
       preview: false,
@@ -79,25 +80,28 @@ export class Diffs implements vscode.Disposable {
   }
 
   /** The real files beside what they would be without these changes. */
-  async showChanges(scope: Scope): Promise<void> {
+  async showChanges(scope: Scope, title = "Tutti's changes"): Promise<void> {
     const { chat, ports } = this.current.require();
-    const entries: [vscode.Uri, vscode.Uri, vscode.Uri][] = [];
-    for (const { file, label } of filesIn(chat, scope)) {
-      const about = { chatId: chat.id, file };
-      const exists = (await ports.files.info(file))?.kind === 'file';
-      const present = exists ? uriOf(file) : uriFor({ ...about, side: 'missing' }, label);
-      entries.push([uriOf(file), uriFor({ ...about, side: 'without', scope }, label), present]);
-    }
-    const [first] = entries;
+    const files = await Promise.all(
+      filesIn(chat, scope).map(async ({ file, kind }) => {
+        const real = uriOf(file);
+        // With any other path, a multi-file diff would call the file renamed.
+        const without = uriFor({ chatId: chat.id, file, side: 'without', scope }, real.path);
+        return { file, kind, real, without, exists: (await ports.files.info(file))?.kind === 'file' };
+      }),
+    );
+    const [first] = files;
     if (!first) void vscode.window.showInformationMessage('There are no changes to review.');
-    else if (entries.length > 1) await vscode.commands.executeCommand('vscode.changes', "Tutti's changes", entries);
-    else
-      await vscode.commands.executeCommand(
-        'vscode.diff',
-        first[1],
-        first[2],
-        `${path.basename(first[0].fsPath)} (Tutti's changes)`,
+    else if (files.length > 1) {
+      const entries = files.map(({ kind, real, without, exists }) =>
+        exists ? [real, kind === 'added' ? undefined : without, real] : [real, without, undefined],
       );
+      await vscode.commands.executeCommand('vscode.changes', title, entries);
+    } else {
+      const { file, real, without, exists } = first;
+      const present = exists ? real : uriFor({ chatId: chat.id, file, side: 'missing' }, real.path);
+      await vscode.commands.executeCommand('vscode.diff', without, present, `${path.basename(file)} (${title})`);
+    }
   }
 
   dispose(): void {

@@ -5,6 +5,7 @@ import { clip, count } from '../../engine/wording';
 import type { CurrentChat } from '../current-chat';
 import { uriOf } from '../folders';
 import { PROPOSAL_SCHEME } from './addresses';
+import { agentName } from './authors';
 import { firstLineOf, hunksOf, subjectOf } from './subject';
 
 const REDRAW_AFTER_MS = 80;
@@ -56,7 +57,11 @@ export class Marks implements vscode.CodeLensProvider, vscode.Disposable {
   async provideCodeLenses(document: vscode.TextDocument): Promise<vscode.CodeLens[]> {
     const { chat } = this.current;
     if (!chat) return [];
-    const [yes, no] = document.uri.scheme === PROPOSAL_SCHEME ? ['Accept', 'Reject'] : ['Keep', 'Revert'];
+    // An ordinary space after an icon is not drawn.
+    const [yes, no] =
+      document.uri.scheme === PROPOSAL_SCHEME
+        ? ['$(check)\u2009Accept', '$(close)\u2009Reject']
+        : ['$(check)\u2009Keep', '$(discard)\u2009Revert'];
     return (await this.hunksIn(document)).slice(0, MOST_LENSED_HUNKS).flatMap((hunk) => {
       const range = document.lineAt(firstLineOf(hunk, document)).range;
       const lens = (title: string, command: string): vscode.CodeLens =>
@@ -67,8 +72,8 @@ export class Marks implements vscode.CodeLensProvider, vscode.Disposable {
         });
       const size = `+${hunk.end - hunk.start} −${hunk.removed.length}`;
       return [
-        lens(`$(check) ${yes}`, 'tutti.acceptHunk'),
-        lens(`$(discard) ${no}`, 'tutti.rejectHunk'),
+        lens(yes, 'tutti.acceptHunk'),
+        lens(no, 'tutti.rejectHunk'),
         lens(`${authorOf(chat, hunk)}, ${size}`, ''),
       ];
     });
@@ -112,9 +117,9 @@ export class Marks implements vscode.CodeLensProvider, vscode.Disposable {
   }
 }
 
-function authorOf({ log: { state } }: Chat, { sessionIds, parts }: Hunk): string {
-  const agents = new Set(sessionIds.flatMap((id) => (id ? state.session(id).agent : [])));
-  const byCommand = state.journal.changes.some(
+function authorOf(chat: Chat, { sessionIds, parts }: Hunk): string {
+  const agents = new Set(sessionIds.flatMap((id) => (id ? agentName(chat, id) : [])));
+  const byCommand = chat.log.state.journal.changes.some(
     ({ id, source }) => source === 'command' && parts[0]?.startsWith(`${id}.`),
   );
   return [...agents].join(' and ') + (byCommand ? `${agents.size ? ' ' : ''}during a command` : '');
@@ -122,9 +127,8 @@ function authorOf({ log: { state } }: Chat, { sessionIds, parts }: Hunk): string
 
 function hoverOf(chat: Chat, hunk: Hunk): vscode.MarkdownString {
   const { removed } = hunk;
-  const hover = new vscode.MarkdownString().appendText(
-    `Tutti: ${authorOf(chat, hunk)}. ${count(removed.length, 'line')} removed.`,
-  );
+  const replaced = removed.length ? `In place of ${count(removed.length, 'line')}:` : 'Newly added.';
+  const hover = new vscode.MarkdownString().appendText(`Tutti (${authorOf(chat, hunk)}). ${replaced}`);
   const lines = removed.slice(0, MOST_HOVER_LINES).map((line) => `-${clip(line.replaceAll('\r', ''), 200)}`);
   return lines.length ? hover.appendCodeblock(lines.join('\n'), 'diff') : hover;
 }

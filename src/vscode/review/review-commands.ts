@@ -1,12 +1,14 @@
 import * as vscode from 'vscode';
 import type { Hunk } from '../../engine/changes/hunks';
+import type { Chat } from '../../engine/chat';
 import { firstLine } from '../../engine/wording';
 import type { Scope } from '../../protocol/changes';
 import type { FileView } from '../../protocol/view';
 import type { CurrentChat } from '../current-chat';
 import { uriOf } from '../folders';
+import { agentName, authorNames } from './authors';
 import type { Decisions } from './decisions';
-import { authorNames, type Diffs, filesIn, openProposals } from './diffs';
+import { type Diffs, filesIn, openProposals } from './diffs';
 import type { ReviewDocuments } from './documents';
 import { editorUnderReview, firstLineOf, hunksOf, type Subject, subjectOf } from './subject';
 import type { UndoActions } from './undo-actions';
@@ -42,21 +44,23 @@ export class ReviewCommands {
 
   /** The open diff, or else whatever the user picks. `uri` comes from an editor's own button. */
   async decideFile(answer: Answer, uri?: unknown): Promise<void> {
+    const { chat } = this.current.require();
     const waiting = this.waiting();
     const shown = this.shownSubject(uri);
     const subject = waiting.find(({ file, previewId }) => file === shown?.file && previewId === shown.previewId);
     if (subject) return this.decide(answer, { kind: 'file', file: subject.file }, [subject]);
     const choices = [
       { label: 'Everything that waits', scope: ALL },
-      ...this.agentChoices(waiting),
-      ...fileChoices(waiting),
+      ...agentChoices(chat, waiting),
+      ...fileChoices(chat, waiting),
     ];
     await this.pickAndDecide(answer, choices, waiting);
   }
 
   async decideAgent(answer: Answer): Promise<void> {
+    const { chat } = this.current.require();
     const waiting = this.waiting();
-    await this.pickAndDecide(answer, this.agentChoices(waiting), waiting);
+    await this.pickAndDecide(answer, agentChoices(chat, waiting), waiting);
   }
 
   async decideAll(answer: Answer): Promise<void> {
@@ -106,8 +110,8 @@ export class ReviewCommands {
     const choices = [
       { label: 'The whole chat', scope: ALL },
       ...requests.reverse(),
-      ...this.agentChoices(files),
-      ...fileChoices(files),
+      ...agentChoices(chat, files),
+      ...fileChoices(chat, files),
     ];
     const scope = files.length
       ? (await vscode.window.showQuickPick(choices, { title: 'Revert which changes?' }))?.scope
@@ -155,19 +159,10 @@ export class ReviewCommands {
     return [...openProposals(chat), ...filesIn(chat, ALL).filter(({ pending }) => pending)];
   }
 
-  private agentChoices(files: FileView[]): Choice[] {
-    const { state } = this.current.require().chat.log;
-    const ids = new Set(files.flatMap(({ authors }) => authors.map(({ sessionId }) => sessionId)));
-    return [...ids].map((sessionId) => {
-      const { agent, title } = state.session(sessionId);
-      return { label: `${agent}: ${title}`, description: 'agent', scope: { kind: 'agent', sessionId } };
-    });
-  }
-
   private async pickAndDecide(answer: Answer, choices: Choice[], waiting: (FileView & Subject)[]): Promise<void> {
     if (!waiting.length) return tellNothingWaits();
     const title = `${answer === 'accept' ? 'Accept' : 'Reject'} which changes?`;
-    const picked = await vscode.window.showQuickPick(choices, { title });
+    const picked = await vscode.window.showQuickPick(choices, { title, matchOnDescription: true });
     if (!picked) return;
     const { scope } = picked;
     const family = scope.kind === 'agent' && this.current.require().chat.log.state.family(scope.sessionId);
@@ -194,10 +189,19 @@ export class ReviewCommands {
   }
 }
 
-function fileChoices(files: FileView[]): Choice[] {
+function agentChoices(chat: Chat, files: FileView[]): Choice[] {
+  const ids = new Set(files.flatMap(({ authors }) => authors.map(({ sessionId }) => sessionId)));
+  return [...ids].map((sessionId) => ({
+    label: agentName(chat, sessionId),
+    description: chat.log.state.session(sessionId).title,
+    scope: { kind: 'agent', sessionId },
+  }));
+}
+
+function fileChoices(chat: Chat, files: FileView[]): Choice[] {
   return files.map((view) => ({
     label: view.label,
-    description: `+${view.added} −${view.removed}, by ${authorNames(view)}`,
+    description: `+${view.added} −${view.removed}, by ${authorNames(chat, view)}`,
     scope: { kind: 'file', file: view.file },
   }));
 }

@@ -10,6 +10,8 @@ import type { Diffs } from './diffs';
 
 const MOST_LISTED_FILES = 15;
 const NOTE_MS = 5000;
+/** A narrow diff has no left and right. */
+const READING_THE_DIFF = 'Lines marked + go, and lines marked − come back.';
 
 function listed(lines: string[]): string {
   const rest = lines.length - MOST_LISTED_FILES;
@@ -62,25 +64,26 @@ export class UndoActions {
   private async confirm({ edits }: UndoPlan, scope: Scope): Promise<boolean> {
     const question = `Revert the changes in ${count(edits.length, 'file')}?`;
     const files = edits.map(
-      ({ label, before, after }) => `${label}${after ? '' : ' is deleted'}${before ? '' : ' comes back'}`,
+      ({ label, before, after }) => `${label}${after ? '' : ' (will be deleted)'}${before ? '' : ' (will come back)'}`,
     );
-    const detail = `${listed(files)}\n\nWhat you and others changed stays. Redo takes this back.`;
+    const detail = `${listed(files)}\n\nAll other changes stay, yours included. You can take this back with Redo.`;
     const choice = await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Revert', 'Show Diff');
     if (choice !== 'Show Diff') return choice === 'Revert';
-    await this.diffs.showChanges(scope);
-    return Boolean(await vscode.window.showWarningMessage(`${question} The left side is the result.`, 'Revert'));
+    await this.diffs.showChanges(scope, 'Changes to revert');
+    return Boolean(await vscode.window.showWarningMessage(`${question} ${READING_THE_DIFF}`, 'Revert'));
   }
 
   private async askAboutConflicts({ conflicts, edits }: UndoPlan, scope: Scope): Promise<UndoOptions['onConflict']> {
     const [preview, skip] = ['Preview the Snapshot', `Revert the Other ${count(edits.length, 'File')}`];
+    const detail = `${listed(conflicts.map(({ message }) => message))}\n\nThe snapshot is the whole file from before these changes. Restoring it removes the later ones too.`;
     const choice = await vscode.window.showWarningMessage(
       'Later changes overlap the ones to revert. Nothing has been changed.',
-      { modal: true, detail: listed(conflicts.map(({ message }) => message)) },
+      { modal: true, detail },
       ...(edits.length ? [preview, skip] : [preview]),
     );
     if (choice !== preview) return choice ? 'skip' : undefined;
-    await this.diffs.showChanges(scope);
-    const question = 'Restore the left side? The later changes on the right go too; Redo brings them back.';
+    await this.diffs.showChanges(scope, 'Changes since the snapshot');
+    const question = `Restore the snapshot? ${READING_THE_DIFF} You can take this back with Redo.`;
     return (await vscode.window.showWarningMessage(question, 'Restore the Snapshot')) ? 'restore' : undefined;
   }
 
