@@ -7,6 +7,9 @@ import type { Diffs } from './review/diffs';
 import type { ReviewCommands } from './review/review-commands';
 import type { UndoActions } from './review/undo-actions';
 
+/** What the manifest's key bindings for decisions pass. They work only from inside an editor. */
+const BY_KEY = 'byKey';
+
 /** All that the user can ask for, by palette or by panel. */
 export interface Actions {
   current: CurrentChat;
@@ -17,7 +20,7 @@ export interface Actions {
   undo: UndoActions;
 }
 
-export function registerCommands({ current, chat, decisions, review, undo }: Actions): vscode.Disposable {
+export function registerCommands({ current, chat, diffs, decisions, review, undo }: Actions): vscode.Disposable {
   const commands: Record<string, (argument?: object) => unknown> = {
     openChat: () => chat.openChat(),
     newChat: () => chat.newChat(),
@@ -46,7 +49,11 @@ export function registerCommands({ current, chat, decisions, review, undo }: Act
   return vscode.Disposable.from(
     ...Object.entries(commands).map(([name, run]) =>
       vscode.commands.registerCommand(`tutti.${name}`, (argument) =>
-        reporting(() => current.ready.then(() => run(argument))),
+        reporting(async () => {
+          await current.ready;
+          await run(argument);
+          if (argument === BY_KEY) await diffs.returnFocus();
+        }),
       ),
     ),
   );

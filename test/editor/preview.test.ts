@@ -110,7 +110,8 @@ test('one hunk of three is accepted by keyboard, starting from the chat', async 
   expect(editor.project.read('keys.txt')).toBe(lines({ 13: 'second' }));
 });
 
-test('the keyboard alone leads from a file through the previews of two others', async () => {
+test('the keyboard alone leads from a file through the previews of two others, and back', async () => {
+  const focusIn = (name) => editor.page.locator(`.monaco-editor.focused[data-uri*="/${name}"]`).waitFor();
   await editor.openFile('typing.txt');
   const request = await ask(editor, [
     calls(edit('left.txt', 'line 3.', 'first'), edit('right.txt', 'line 13.', 'second')),
@@ -120,15 +121,13 @@ test('the keyboard alone leads from a file through the previews of two others', 
   await chord(editor, ']');
   await cursorAt(editor, 3);
   await chord(editor, 'a');
-  await editor.diff.getByText('second').waitFor();
+  await focusIn('right.txt');
   await cursorAt(editor, 13);
   await chord(editor, 'a');
   await request.finished();
   expect(['left.txt', 'right.txt'].map(editor.project.read)).toEqual([lines({ 3: 'first' }), lines({ 13: 'second' })]);
 
-  await editor.diff.waitFor({ state: 'hidden' });
-  await editor.page.keyboard.type('back ');
-  await expect.poll(() => editor.editorText()).toMatch(/^back line 1\./);
+  await focusIn('typing.txt');
 });
 
 test('what was typed into a proposal is kept when the run is stopped', async () => {
@@ -137,8 +136,7 @@ test('what was typed into a proposal is kept when the run is stopped', async () 
   await editor.type('mine');
   await editor.runCommand('Tutti: Stop');
   await editor.panel.getByText('Not applied').first().click();
-  await editor.screenshot('stopped preview');
-  await clickInPanel(editor, /again|Reopen/i);
+  await clickInPanel(editor, 'Reopen');
   await lensesOf(editor, 'Accept').first().waitFor();
   await editor.clickEditorAction('Accept');
   await expectFile(editor, 'stopped.txt').toBe(`${lines({ 3: 'first' })}mine`);

@@ -57,7 +57,7 @@ export class Diffs implements vscode.Disposable {
       (['base', 'proposal'] as const).map((side) => uriFor({ chatId: chat.id, file, side, previewId }, label)),
     );
     const [first] = proposals;
-    if (!first) return;
+    if (!first) return this.showDecided(chat, previewId, file);
     if (proposals.length > 1) {
       const entries = sides.map(([base, proposal], index) => [
         proposal,
@@ -104,8 +104,22 @@ export class Diffs implements vscode.Disposable {
     }
   }
 
+  /** A diff that closes or gives way to the next leaves the focus nowhere. */
+  async returnFocus(): Promise<void> {
+    await this.turn;
+    await vscode.commands.executeCommand('workbench.action.focusActiveEditorGroup');
+  }
+
   dispose(): void {
     this.listening.dispose();
+  }
+
+  private async showDecided({ log: { state } }: Chat, previewId = '', file?: string): Promise<void> {
+    const preview = state.previews.all.get(previewId);
+    const view = preview && previewView(state, preview).files.find((decided) => decided.file === file);
+    if (view?.verdict === 'accepted' || view?.verdict === 'partly')
+      await this.showChanges({ kind: 'file', file: view.file });
+    else void vscode.window.showInformationMessage('This was not applied. Choose Reopen to see it again.');
   }
 
   private follow(): void {
