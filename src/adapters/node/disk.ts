@@ -57,7 +57,8 @@ function realPathOf(file: string): string {
     : inRealFolder;
 }
 
-function isReal(folder: string): boolean {
+/** Whether no link lies on the way to it. */
+export function isRealFolder(folder: string): boolean {
   return realPathOf(folder) === folder;
 }
 
@@ -79,7 +80,7 @@ export class DiskFiles implements Files {
 
   async read(file: string): Promise<FileContent | null> {
     // What lies behind a folder that has become a link is another file.
-    return isReal(path.dirname(file)) ? readFromDisk(file) : null;
+    return isRealFolder(path.dirname(file)) ? readFromDisk(file) : null;
   }
 
   async list(folder: string): Promise<FolderEntry[]> {
@@ -92,7 +93,7 @@ export class DiskFiles implements Files {
     if (!sameContent(readFromDisk(file), expected)) return false;
     // A folder on the way may have become a link since the path was allowed.
     const folder = path.dirname(file);
-    if (!isReal(folder)) throw new Problem(`${folder} is now a link to another place.`);
+    if (!isRealFolder(folder)) throw new Problem(`${folder} is now a link to another place.`);
     const stat = statOf(file);
     if (!next) {
       if (expected) fs.unlinkSync(file);

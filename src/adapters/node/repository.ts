@@ -39,7 +39,7 @@ async function ask(root: string, ...args: string[]): Promise<string> {
 /** The user's own repositories, read and never written. */
 export const repositories: Git = {
   /** Every write asks this, so it reads a file where it can, and starts no process. */
-  async branchOf(root) {
+  async branchOf(root): Promise<string | undefined> {
     const file = headFileOf(root);
     if (!file) return undefined;
     let [, branch] = /^ref: refs\/heads\/(.*)/.exec(fs.readFileSync(file, 'utf8')) ?? [];
@@ -48,7 +48,7 @@ export const repositories: Git = {
     return branch || 'a detached HEAD';
   },
 
-  async movesSince(root, time) {
+  async movesSince(root, time): Promise<{ from: string; to: string }[]> {
     const log = await ask(
       root,
       'reflog',
@@ -71,12 +71,12 @@ export const repositories: Git = {
     return moves.filter(({ from, to }) => from !== to);
   },
 
-  contentsAt(root, commit, files) {
+  contentsAt(root, commit, files): Promise<(Buffer | null)[]> {
     const names = files.map((file) => `${commit}:./${path.relative(root, file).replaceAll(path.sep, '/')}`);
     return readObjects(names, { cwd: root });
   },
 
-  async committedAt(root) {
+  async committedAt(root): Promise<number | undefined> {
     const seconds = await ask(root, 'log', '--max-count=1', '--format=%ct');
     return seconds ? Number(seconds) * 1000 : undefined;
   },

@@ -3,7 +3,7 @@ import type { Blobs, FileContent } from '../ports';
 import { load } from './edit';
 import type { Journal } from './journal';
 import { type Merge, mergeFile } from './merge';
-import { partsOf } from './parts';
+import { byFile, partsOf } from './parts';
 import { editOf } from './replay';
 import { changesWith } from './scope';
 
@@ -18,10 +18,16 @@ interface Step {
  * they belong among other changes at that spot, so where a plain merge cannot tell, the journal is asked.
  */
 export class Inversion {
+  private readonly histories: Map<string, Change[]>;
+  private readonly positions: Map<Change, number>;
+
   constructor(
     private readonly journal: Journal,
     private readonly blobs: Blobs,
-  ) {}
+  ) {
+    this.histories = byFile(journal.changes);
+    this.positions = new Map(journal.changes.map((change, position) => [change, position]));
+  }
 
   /** `changes` are one file's, oldest first. */
   takeBack(changes: readonly Change[], parts: ReadonlySet<string>, present: FileContent | null): Merge {
@@ -36,47 +42,55 @@ export class Inversion {
   private takeBackOne(change: Change, parts: ReadonlySet<string>, content: FileContent | null): Merge {
     const onto = (step: Step): Merge => mergeFile(step.before, content, step.after);
     const inverse = editOf(change, parts, 'back', this.blobs);
-    const position = this.journal.changes.indexOf(change);
-    if (position < 0) return onto(inverse);
+    // What an undo wrote has no place in the history.
+    if (!this.positions.has(change)) return onto(inverse);
 
-    const merge = onto(this.withoutUndone(inverse, change.file, position) ?? inverse);
+    const merge = onto(this.withoutUndone(inverse, change));
     if ('merged' in merge) return merge;
-    const carried = this.throughLaterChanges(inverse, change.file, position);
-    const retried = carried && onto(this.withoutUndone(carried.step, change.file, carried.position) ?? carried.step);
-    return retried && 'merged' in retried ? retried : merge;
+    const { step, reached } = this.throughLaterChanges(inverse, change);
+    const retried = reached === change ? merge : onto(this.withoutUndone(step, reached));
+    return 'merged' in retried ? retried : merge;
   }
 
-  /** The step as it would be without the earlier changes that have been undone since the one at `position`. */
-  private withoutUndone(step: Step, file: string, position: number): Step | undefined {
-    const { changes, stands, undoneAfter } = this.journal;
-    const earlier = changes.slice(0, position + 1).filter((change) => change.file === file);
+  /** The changes to a file up to and including this one, and those after it. */
+  private around(change: Change): { earlier: Change[]; later: Change[] } {
+    const history = this.histories.get(change.file) ?? [];
+    const end = history.indexOf(change) + 1;
+    return { earlier: history.slice(0, end), later: history.slice(end) };
+  }
+
+  /** The step, which starts where `latest` ends, as it would be without what has been undone since then. */
+  private withoutUndone(step: Step, latest: Change): Step {
+    const { stands, undoneAfter } = this.journal;
+    const { earlier } = this.around(latest);
+    const position = this.positions.get(latest) ?? 0;
     const undone = new Set(
       earlier.flatMap(partsOf).filter((part) => !stands(part) && (undoneAfter.get(part) ?? 0) > position),
     );
+    if (!undone.size) return step;
     let { before, after } = step;
     for (const change of changesWith(earlier, undone).toReversed()) {
       const inverse = editOf(change, undone, 'back', this.blobs);
       const from = mergeFile(inverse.before, before, inverse.after);
       const to = mergeFile(inverse.before, after, inverse.after);
-      if ('conflict' in from || 'conflict' in to) return undefined;
+      if ('conflict' in from || 'conflict' in to) return step;
       [before, after] = [from.merged, to.merged];
     }
     return { before, after };
   }
 
   /** Carries the step over the file's later versions one by one, as far as it goes without a conflict. */
-  private throughLaterChanges(start: Step, file: string, from: number): { step: Step; position: number } | undefined {
-    let carried: { step: Step; position: number } | undefined;
-    for (const [position, change] of this.journal.changes.entries()) {
-      if (position <= from || change.file !== file) continue;
-      let step = carried?.step ?? start;
+  private throughLaterChanges(start: Step, from: Change): { step: Step; reached: Change } {
+    let carried = { step: start, reached: from };
+    for (const change of this.around(from).later) {
+      let { step } = carried;
       for (const version of [change.before, change.after]) {
         const before = load(version, this.blobs);
         const merge = mergeFile(step.before, before, step.after);
         if ('conflict' in merge) return carried;
         step = { before, after: merge.merged };
       }
-      carried = { step, position };
+      carried = { step, reached: change };
     }
     return carried;
   }

@@ -66,7 +66,7 @@ export async function decodeText(bytes: Buffer, configured: string): Promise<Tex
       text,
       isRaw: false,
       show: (piece) => piece,
-      check(piece) {
+      check(piece): void {
         if (codec.decode(codec.encode(piece)) === piece) return;
         throw new Problem(
           `The new text has characters that ${encoding}, this file's encoding (files.encoding), cannot hold. ` +
@@ -80,7 +80,7 @@ export async function decodeText(bytes: Buffer, configured: string): Promise<Tex
     text: body.toString('latin1'),
     isRaw: true,
     show: (piece) => codec.decode(Buffer.from(piece, 'latin1')),
-    check(piece) {
+    check(piece): void {
       if (!encoding.startsWith('utf16') && !/\P{ASCII}/u.test(piece)) return;
       throw new Problem(
         `This file is not valid ${encoding}, so only ASCII text can be matched or written in it. ` +

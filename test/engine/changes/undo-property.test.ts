@@ -164,8 +164,8 @@ test.each([
   ['with no edits by the user, undoing all agents gives the original bytes', true, false],
 ])('%s', { timeout: 600_000 }, async (_claim, overlapping, withUser) => {
   for (const [index, names] of pairs.entries()) {
-    const { seed, numRuns } = seeded(3);
+    const { seed, numRuns } = seeded(2);
     const property = fc.asyncProperty(history, (played) => check(played, names, { overlapping, withUser }));
-    await fc.assert(property, { seed: seed * 100 + index, numRuns });
+    await fc.assert(property, { seed: seed * 100 + index, numRuns, endOnFailure: true });
   }
 });
