@@ -18,6 +18,17 @@ export default defineConfig({
         extends: true,
         test: { name: 'core', include: ['test/**/*.test.ts'], exclude: ['test/editor', INSTALL], testTimeout: 60_000 },
       },
+      {
+        extends: true,
+        test: {
+          name: 'bench',
+          include: ['bench/*.ts'],
+          fileParallelism: false,
+          testTimeout: 3_600_000,
+          hookTimeout: 180_000,
+          expect: { poll: { timeout: 30_000, interval: 100 } },
+        },
+      },
       { extends: true, test: { name: 'install', include: [INSTALL], testTimeout: 600_000 } },
       {
         extends: true,

@@ -9,6 +9,7 @@ import { useChat } from '../state/context';
 import { duration, modelName, spending } from '../wording';
 
 const STATES: Record<SessionStatus | 'waiting', { icon?: string; text: string }> = {
+  pending: { icon: 'watch', text: 'queued' },
   running: { text: 'running' },
   waiting: { icon: 'bell', text: 'waiting for you' },
   completed: { icon: 'pass', text: 'done' },
@@ -16,6 +17,9 @@ const STATES: Record<SessionStatus | 'waiting', { icon?: string; text: string }>
   cancelled: { icon: 'circle-slash', text: 'stopped' },
   interrupted: { icon: 'debug-disconnect', text: 'interrupted' },
   step_limit: { icon: 'warning', text: 'out of steps' },
+  budget: { icon: 'warning', text: 'out of budget' },
+  loop: { icon: 'warning', text: 'stuck in a loop' },
+  blocked: { icon: 'question', text: 'blocked' },
 };
 
 /** One child agent, live. A click shows its transcript. */

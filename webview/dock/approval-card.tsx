@@ -10,6 +10,10 @@ const WISHES: Record<Approval['kind'], string> = {
   command: 'wants to run',
   read: 'wants to read',
   write: 'wants to change',
+  checks: 'wants to check its plan with',
+  web: 'wants to fetch',
+  budget: 'has reached a budget',
+  question: 'asks',
 };
 
 export function ApprovalCard({ approval }: { approval: Approval }): VNode {

@@ -30,6 +30,8 @@ function contentOf(row: Row): VNode {
       return <Thinking id={row.id} text={row.text} />;
     case 'tool':
       return row.childId ? <TaskCard row={row} childId={row.childId} /> : <ToolCard row={row} />;
+    case 'message':
+      return <Notice level="info" text={row.text} />;
     case 'notice':
       return <Notice level={row.level} text={row.text} remedy={row.remedy} />;
   }
