@@ -137,7 +137,8 @@ export interface Command {
 
 export interface Shell {
   /** The system and shell, for the model. */
-  description: string;
+  readonly description: string;
+  readonly dialect: 'bash' | 'powershell';
   /** Gives the exit code, or null if a signal ended it. Either way no process that it started is left. */
   run(command: Command): Promise<number | null>;
 }

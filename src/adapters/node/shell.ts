@@ -1,75 +1,86 @@
-import { type ChildProcess, spawn } from 'node:child_process';
+import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Command, Shell } from '../../engine/ports';
 import { childEnvironment } from './programs';
+import { supervise } from './supervisor';
 
-/** How long output may still arrive after the shell has gone, from a process that got out of its group. */
-const DRAIN_MS = 200;
+const NON_INTERACTIVE = {
+  PAGER: 'cat',
+  GIT_PAGER: 'cat',
+  GH_PAGER: 'cat',
+  MANPAGER: 'cat',
+  AWS_PAGER: '',
+  EDITOR: 'true',
+  VISUAL: 'true',
+  GIT_EDITOR: 'true',
+  GIT_TERMINAL_PROMPT: '0',
+  NO_COLOR: '1',
+  PYTHONUNBUFFERED: '1',
+  PYTHONIOENCODING: 'utf-8',
+};
 
-const NON_INTERACTIVE = { PAGER: 'cat', GIT_PAGER: 'cat', GIT_EDITOR: 'true', GIT_TERMINAL_PROMPT: '0', NO_COLOR: '1' };
+const SYSTEMS: Partial<Record<NodeJS.Platform, string>> = { win32: 'Windows', darwin: 'macOS', linux: 'Linux' };
 
-const isWindows = process.platform === 'win32';
-
-function findShell(): string {
-  if (isWindows) return 'powershell.exe';
-  const folders = (process.env.PATH ?? '').split(path.delimiter).filter(path.isAbsolute);
-  return folders.map((folder) => path.join(folder, 'bash')).find(fs.existsSync) ?? '/bin/sh';
+/** Bash wherever there is one, since models write it best. Windows' own bash.exe is WSL's, which sees other paths. */
+export function findShell(platform: NodeJS.Platform, searchPath: string, exists: (file: string) => boolean): string {
+  const paths = platform === 'win32' ? path.win32 : path.posix;
+  const folders = searchPath.split(paths.delimiter).filter(paths.isAbsolute);
+  const inFolders = (name: string): string[] => folders.map((folder) => paths.join(folder, name));
+  if (platform !== 'win32') return inFolders('bash').find(exists) ?? '/bin/sh';
+  const besideGit = inFolders('git.exe')
+    .filter(exists)
+    .map((git) => paths.join(git, '..', '..', 'bin', 'bash.exe'));
+  return [...besideGit, ...inFolders('pwsh.exe')].find(exists) ?? 'powershell.exe';
 }
 
-/** Runs each command in a process group of its own, so that all of it can be ended. */
+/** Runs each command in a fresh shell, with no terminal and no input. */
 export class SystemShell implements Shell {
-  private readonly program = findShell();
-  readonly description =
-    `${path.basename(this.program, '.exe')} on ${isWindows ? 'Windows' : process.platform.replace('darwin', 'macOS')}`;
+  readonly dialect: Shell['dialect'];
+  private readonly name: string;
+  private described?: string;
 
-  run({ command, cwd, onOutput, signal }: Command): Promise<number | null> {
+  constructor(private readonly program = findShell(process.platform, process.env.PATH ?? '', fs.existsSync)) {
+    this.name = path.basename(program, '.exe');
+    this.dialect = /^(pwsh|powershell)$/i.test(this.name) ? 'powershell' : 'bash';
+  }
+
+  get description(): string {
+    this.described ??= `${this.nameAndVersion()} on ${SYSTEMS[process.platform] ?? process.platform}`;
+    return this.described;
+  }
+
+  async run({ command, cwd, onOutput, signal }: Command): Promise<number | null> {
     signal.throwIfAborted();
-    const args = isWindows
-      ? ['-NoProfile', '-NonInteractive', '-Command', `[Console]::OutputEncoding = [Text.Encoding]::UTF8; ${command}`]
-      : ['-c', `exec 2>&1; ${command}`];
-    const child = spawn(this.program, args, {
+    const env = { ...NON_INTERACTIVE, PWD: cwd };
+    const { stdout, stderr, exited, end } = supervise({
+      file: this.program,
+      args: this.argumentsFor(command),
       cwd,
-      env: { ...childEnvironment(), ...NON_INTERACTIVE, PWD: cwd },
-      stdio: ['ignore', 'pipe', 'pipe'],
-      detached: !isWindows,
-      windowsHide: true,
+      env,
     });
-    const end = (): void => endTree(child);
     signal.addEventListener('abort', end);
-    for (const stream of [child.stdout, child.stderr]) stream.setEncoding('utf8').on('data', onOutput);
-
-    let drain: NodeJS.Timeout | undefined;
-    child.on('exit', () => {
-      if (!isWindows) end();
-      drain = setTimeout(() => {
-        child.stdout.destroy();
-        child.stderr.destroy();
-      }, DRAIN_MS);
-    });
-    return new Promise<number | null>((resolve, reject) => {
-      child.on('error', reject);
-      child.on('close', resolve);
-    }).finally(() => {
-      clearTimeout(drain);
+    for (const stream of [stdout, stderr]) stream.setEncoding('utf8').on('data', onOutput);
+    try {
+      return await exited;
+    } finally {
       signal.removeEventListener('abort', end);
-    });
+    }
   }
-}
 
-function endTree({ pid }: ChildProcess): void {
-  if (!pid) return;
-  if (isWindows) {
-    spawn('taskkill', ['/pid', String(pid), '/t', '/f'], {
-      env: childEnvironment(),
-      stdio: 'ignore',
-      windowsHide: true,
-    });
-    return;
+  private argumentsFor(command: string): string[] {
+    // One stream keeps errors in their place among the other output.
+    if (this.dialect === 'bash') return ['-c', `exec 2>&1; ${command}`];
+    // PowerShell would write in the legacy code page, and turn any program's failure into exit code 1.
+    const script = `[Console]::OutputEncoding = [Text.UTF8Encoding]::new(); ${command}\nif (-not $?) { exit [Math]::Max(1, [int]$LASTEXITCODE) }`;
+    return ['-NoProfile', '-NonInteractive', '-Command', script];
   }
-  try {
-    process.kill(-pid, 'SIGKILL');
-  } catch {
-    // Nothing was left in the group.
+
+  /** PowerShell takes too long to start to be asked, and its name tells. */
+  private nameAndVersion(): string {
+    if (this.dialect === 'powershell') return this.name === 'pwsh' ? 'PowerShell 7' : 'Windows PowerShell 5.1';
+    const { stdout } = spawnSync(this.program, ['--version'], { env: childEnvironment(), windowsHide: true });
+    const [version] = /\d+\.\d+/.exec(String(stdout)) ?? [];
+    return version ? `${this.name} ${version}` : this.name;
   }
 }

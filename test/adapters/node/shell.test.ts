@@ -1,0 +1,78 @@
+import { expect, test } from 'vitest';
+import { findShell, SystemShell } from '../../../src/adapters/node/shell';
+import { call, calls } from '../../support/model-server';
+import { uniqueSleep } from '../../support/processes';
+import { scratchFolder } from '../../support/project';
+import { setUp } from '../../support/tutti';
+
+const PATIENT = { timeout: 20_000 };
+
+function start(command) {
+  const controller = new AbortController();
+  let output = '';
+  const onOutput = (text) => {
+    output += text;
+  };
+  const exited = new SystemShell().run({ command, cwd: scratchFolder(), onOutput, signal: controller.signal });
+  return { stop: () => controller.abort(), ended: exited.then((code) => ({ code, output })) };
+}
+
+/** A child, one that ignores TERM, an orphan, and one in a session of its own. */
+function family(sleep) {
+  const detach = `require('child_process').spawn('sleep', ['${sleep.slice(6)}'], { detached: true, stdio: 'ignore' }).unref()`;
+  return `${sleep} & (trap '' TERM; ${sleep}) & (${sleep} &); node -e "${detach}"; wait`;
+}
+
+test('output and errors come in order, with the exit code', async () => {
+  expect(await start('echo a; echo b >&2; echo 你好; exit 3').ended).toEqual({ code: 3, output: 'a\nb\n你好\n' });
+});
+
+test('a command that waits for input, a pager, an editor or its own jobs ends by itself', async () => {
+  const { code, output } = await start(
+    'cat; read answer; cat /dev/tty 2>/dev/null; echo x | $PAGER; $EDITOR file; true & wait; echo end',
+  ).ended;
+  expect({ code, output }).toEqual({ code: 0, output: 'x\nend\n' });
+});
+
+test('what a finished command left in the background is ended', async () => {
+  const sleep = uniqueSleep();
+  expect((await start(`${sleep.command} & echo started`).ended).output).toBe('started\n');
+  await expect.poll(sleep.running, PATIENT).toBe(0);
+});
+
+test('stopping ends the whole tree, and lets a program tidy up first', async () => {
+  const sleep = uniqueSleep();
+  const { stop, ended } = start(`trap 'echo tidied; exit 1' TERM; ${family(sleep.command)}`);
+  await expect.poll(sleep.running, PATIENT).toBe(4);
+  stop();
+  expect((await ended).output).toContain('tidied');
+  await expect.poll(sleep.running, PATIENT).toBe(0);
+});
+
+test.each(['SIGKILL', 'SIGTERM', 'SIGINT'])('no process survives a host that gets %s', async (signal) => {
+  const sleep = uniqueSleep();
+  const { startCli } = await setUp({ script: { RUN: [calls(call('bash', { command: family(sleep.command) }))] } });
+  const { child, ended } = startCli(['run', '--yes', 'RUN']);
+  await expect.poll(sleep.running, PATIENT).toBe(4);
+  child.kill(signal);
+  await ended;
+  await expect.poll(sleep.running, PATIENT).toBe(0);
+});
+
+test('the model is told the shell and its version, and a command sees no key', async () => {
+  const { cli, requestsOf } = await setUp({ script: { RUN: [calls(call('bash', { command: 'env' }))] } });
+  await cli(['run', '--yes', 'RUN'], { env: { OPENAI_API_KEY: 'other-dummy-key', MY_TOOL_HOME: '/opt/tool' } });
+  const [first, second] = requestsOf('RUN');
+  expect(first.system).toMatch(/Shell: bash \d+\.\d+ on /);
+  expect(second.results[0].text).toContain('MY_TOOL_HOME=/opt/tool');
+  expect(second.results[0].text).not.toContain('dummy-key');
+});
+
+test.each([
+  [['C:\\Windows\\System32\\bash.exe', 'C:\\Git\\cmd\\git.exe', 'C:\\Git\\bin\\bash.exe'], 'C:\\Git\\bin\\bash.exe'],
+  [['C:\\Windows\\System32\\bash.exe', 'C:\\PowerShell\\pwsh.exe'], 'C:\\PowerShell\\pwsh.exe'],
+  [['C:\\Windows\\System32\\bash.exe', 'pwsh.exe'], 'powershell.exe'],
+])('on Windows with %j the shell is %s', (files, shell) => {
+  const searchPath = '.;C:\\Windows\\System32;C:\\Git\\cmd;C:\\PowerShell';
+  expect(findShell('win32', searchPath, (file) => files.includes(file))).toBe(shell);
+});
