@@ -30,6 +30,10 @@ const webview = {
   entryPoints: { webview: 'webview/main.tsx' },
   platform: 'browser',
   target: 'es2022',
+  // What the panel loads with `import()` gets a file of its own.
+  format: 'esm',
+  splitting: true,
+  chunkNames: 'webview-[name]-[hash]',
   loader: { '.ttf': 'file' },
   assetNames: '[name]',
 };
@@ -60,6 +64,10 @@ function notices(bundledFiles) {
   });
   return [NOTICES_INTRODUCTION, ...sections].join(`\n\n${'-'.repeat(80)}\n`);
 }
+
+// A part's name changes with its content, so those of an earlier build would pile up.
+fs.mkdirSync('dist', { recursive: true });
+for (const name of fs.readdirSync('dist')) if (name.startsWith('webview-')) fs.rmSync(path.join('dist', name));
 
 const built = await Promise.all([esbuild.build(node), esbuild.build(webview)]);
 const bundledFiles = built.flatMap(({ metafile }) => Object.keys(metafile.inputs));

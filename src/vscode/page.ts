@@ -1,7 +1,7 @@
 import { randomBytes } from 'node:crypto';
 import * as vscode from 'vscode';
 
-/** The panel's page. It can run its own script and load its own files, and can reach nothing else. */
+/** The panel's page. It can run its own script, whose imports inherit its nonce, and can reach nothing else. */
 export function pageOf(webview: vscode.Webview, dist: vscode.Uri): string {
   const nonce = randomBytes(16).toString('hex');
   const asset = (name: string): vscode.Uri => webview.asWebviewUri(vscode.Uri.joinPath(dist, name));
@@ -25,7 +25,7 @@ export function pageOf(webview: vscode.Webview, dist: vscode.Uri): string {
 </head>
 <body>
   <div id="root"></div>
-  <script nonce="${nonce}" src="${asset('webview.js')}"></script>
+  <script type="module" nonce="${nonce}" src="${asset('webview.js')}"></script>
 </body>
 </html>`;
 }

@@ -18,6 +18,13 @@ test('the VSIX has all that the extension needs and nothing else, in 6 MB', asyn
   expect(packed.filter((file) => !/^(dist\/|media\/|LICENSE$|README\.md$|package\.json$)/.test(file))).toEqual([]);
   expect(checkout.read(manifest.main)).not.toMatch(/scripted tour/i);
 
+  // The panel's first load is its script and the parts that it imports at once.
+  const script = checkout.read('dist/webview.js');
+  const atOnce = [...script.matchAll(/(?:from|import)"\.\/(webview-[^"]+)"/g)].map(([, name]) =>
+    checkout.read(`dist/${name}`),
+  );
+  expect(Buffer.byteLength(script + atOnce.join(''))).toBeLessThanOrEqual(400_000);
+
   const notices = checkout.read('dist/THIRD-PARTY-NOTICES.txt');
   for (const name of ['@anthropic-ai/sdk', '@vscode/ripgrep', 'zod']) expect(notices).toContain(`\n${name}\n\nVersion`);
   expect(notices).not.toContain(checkout.root);

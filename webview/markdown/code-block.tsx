@@ -1,12 +1,15 @@
 import type { VNode } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import { IconButton } from '../controls/toolkit';
-import { highlight } from './highlight';
+import { onFirstUse } from '../on-first-use';
 
 const COPIED_MS = 1500;
 
+const highlighter = onFirstUse(() => import('./highlight'));
+
 export function CodeBlock({ code, language }: { code: string; language: string }): VNode {
-  const html = useMemo(() => highlight(code, language), [code, language]);
+  const highlight = language ? highlighter()?.highlight : undefined;
+  const html = useMemo(() => highlight?.(code, language), [highlight, code, language]);
   return (
     <div class="code-block">
       <div class="code-block-head">
