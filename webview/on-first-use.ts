@@ -6,11 +6,10 @@ import { signal } from '@preact/signals';
  */
 export function onFirstUse<Part>(load: () => Promise<Part>): () => Part | undefined {
   const part = signal<Part>();
-  let loading: Promise<void> | undefined;
+  let isAskedFor = false;
   return () => {
-    loading ??= load().then((loaded) => {
-      part.value = loaded;
-    });
+    if (!isAskedFor) void load().then((loaded) => Object.assign(part, { value: loaded }));
+    isAskedFor = true;
     return part.value;
   };
 }
