@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { Cause, Change, EditingMode, Verdict } from './changes';
+import { CONTEXT_EVENTS } from './context';
 import { Reply, ToolSpec, Usage } from './replies';
 import { Measure, NodeState, PlanNode, TeamMessage, Todo } from './team';
 
@@ -187,6 +188,7 @@ export const ChatEvent = z.discriminatedUnion('type', [
     detail: ToolDetail.optional(),
     saw: Sighting.optional(),
     attachment: Attachment.optional(),
+    kept: TeamMessage.shape.kept,
   }),
   z.object({ ...stamp, type: z.literal('approval.asked'), approval: Approval }),
   z.object({
@@ -216,6 +218,7 @@ export const ChatEvent = z.discriminatedUnion('type', [
   z.object({ ...stamp, type: z.literal('changes.abandoned'), batch: z.string() }),
   z.object({ ...stamp, type: z.literal('changes.kept'), parts: z.array(z.string()) }),
   z.object({ ...inSession, type: z.literal('notice'), level: z.enum(['info', 'warning']), ...Failure.shape }),
+  ...CONTEXT_EVENTS,
 ]);
 export type ChatEvent = z.infer<typeof ChatEvent>;
 

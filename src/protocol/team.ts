@@ -20,6 +20,8 @@ export const TeamMessage = z.object({
   text: z.string(),
   /** The reader should run for it, even if it had finished. */
   wakes: z.boolean(),
+  /** A key, such as `rule:AGENTS.md`. The latest text with it is never pruned, and a compaction restates it whole. */
+  kept: z.string().optional(),
 });
 export type TeamMessage = z.infer<typeof TeamMessage>;
 

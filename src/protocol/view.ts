@@ -1,4 +1,5 @@
 import type { EditingMode, Verdict } from './changes';
+import type { Meter } from './context';
 import type { Approval, Outcome, Remedy, ToolDetail } from './events';
 import type { Usage } from './replies';
 import type { Intent, NodeState, Todo } from './team';
@@ -24,6 +25,7 @@ export interface SessionView {
   usage: Usage;
   cost: number | null;
   messageCount: number;
+  context: Meter;
   /** Of a child's latest task: whether its parent went on meanwhile, how it was chosen, and what it really did. */
   background: boolean;
   why: string;
@@ -55,6 +57,8 @@ export type RowBody =
   | ToolRow
   /** Between agents, in the transcripts of its sender and its readers. `from` and `to` are session ids, or `tutti`. */
   | { kind: 'message'; from: string; to: string[]; channel: string; intent: Intent; text: string; replyTo?: string }
+  /** Where the model's memory of what is above gives way to a summary. */
+  | { kind: 'compaction'; summary: string; tokensBefore: number }
   | { kind: 'notice'; level: 'info' | 'warning' | 'error'; text: string; remedy?: Remedy };
 
 /** One entry in a session's transcript. */

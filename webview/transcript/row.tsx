@@ -27,7 +27,15 @@ function contentOf(row: Row): VNode {
     case 'text':
       return <Markdown text={row.text} />;
     case 'thinking':
-      return <Thinking id={row.id} text={row.text} />;
+      return <Folded id={row.id} label="Thinking" text={row.text} />;
+    case 'compaction':
+      return (
+        <Folded
+          id={row.id}
+          label={`Compacted from ${row.tokensBefore.toLocaleString('en-US')} tokens`}
+          text={row.summary}
+        />
+      );
     case 'tool':
       return row.childId ? <TaskCard row={row} childId={row.childId} /> : <ToolCard row={row} />;
     case 'message':
@@ -37,11 +45,11 @@ function contentOf(row: Row): VNode {
   }
 }
 
-function Thinking({ id, text }: { id: string; text: string }): VNode {
+function Folded({ id, label, text }: { id: string; label: string; text: string }): VNode {
   const fold = useFold(id);
   return (
     <div class="muted">
-      <Disclosure fold={fold}>Thinking</Disclosure>
+      <Disclosure fold={fold}>{label}</Disclosure>
       {fold.open && (
         <div class="thought">
           <Markdown text={text} />

@@ -128,17 +128,18 @@ class Batch {
     this.record(callId, { text, detail }, isThere ? 'done' : refusedOrFailed);
   }
 
-  private record(callId: string, { text, detail, saw, attachment }: ToolOutput, status: Status): void {
+  private record(callId: string, { text, detail, saw, attachment, kept }: ToolOutput, status: Status): void {
     const { chat, sessionId, signal } = this.run;
     chat.log.append({
       type: 'tool.finished',
       sessionId,
       callId,
       status: status !== 'done' && signal.aborted ? 'stopped' : status,
-      text: boundOutput(text, chat.log.store.blobs),
+      text: boundOutput(text, this.run),
       detail,
       saw,
       attachment,
+      kept,
     });
   }
 }

@@ -90,6 +90,8 @@ export interface ToolOutput {
   detail?: ToolDetail;
   failed?: boolean;
   saw?: Sighting;
+  /** A key, such as `skill:deploy`. The latest text with it is never pruned, and a compaction restates it whole. */
+  kept?: string;
   /** What the call put into the draft. Its result waits until that has landed, or has not. */
   drafted?: Pick<Edit, 'file' | 'sessionId'>[];
 }

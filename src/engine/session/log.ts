@@ -82,9 +82,9 @@ export class ChatLog {
     return id;
   }
 
-  /** A word from the product, for an agent's next step. */
-  note(sessionId: string, text: string): void {
-    this.send({ from: 'tutti', to: [sessionId], intent: 'note', text });
+  /** A word from the product, for an agent's next step. With a `kept` key, it outlasts every compaction. */
+  note(sessionId: string, text: string, kept?: string): void {
+    this.send({ from: 'tutti', to: [sessionId], intent: 'note', text, kept });
   }
 
   /** Listeners hear events in order, even those that a listener causes. */

@@ -3,7 +3,7 @@ import type { Usage } from '../../protocol/replies';
 import type { TeamMessage } from '../../protocol/team';
 import type { SessionStatus, SessionView } from '../../protocol/view';
 import { firstLine } from '../wording';
-import { Conversation } from './conversation';
+import { Conversation, type Cut } from './conversation';
 import { showMessage } from './messages';
 
 export type SessionEvent = Extract<ChatEvent, { sessionId: string }>;
@@ -54,11 +54,18 @@ export class Session {
   openQuestion?: string;
   readonly seen = new Map<string, Sighting>();
   isQueued = false;
+  /** Its model's context window, in tokens. */
+  window = 0;
+  /** The user has asked for a compaction, with this in focus. */
+  compactionAsked?: string;
   /** Of the latest run. */
   spent: Spent = { steps: 0, tokens: 0, dollars: 0 };
   results: EventOf<'tool.finished'>[] = [];
   posts = 0;
+  private isCompacting = false;
   private readonly activeCalls = new Map<string, string>();
+  /** Places in the history, by file and by message. */
+  private readonly seenAt = new Map<string, number>();
   private readonly deliveredAt = new Map<string, number>();
 
   constructor(started: EventOf<'session.started'>) {
@@ -79,6 +86,12 @@ export class Session {
 
   get isInCall(): boolean {
     return this.activeCalls.size > 0;
+  }
+
+  /** The text kept under this key, as the model has it or is about to read it. */
+  keptText(key: string): string | undefined {
+    const waiting = this.inbox.findLast(({ kept }) => kept === key);
+    return waiting ? showMessage(waiting) : this.conversation.keptTexts().get(key)?.text;
   }
 
   receive(message: TeamMessage): void {
@@ -102,8 +115,10 @@ export class Session {
     switch (event.type) {
       case 'inbox.delivered':
         for (const message of this.inbox.splice(0)) {
-          this.deliveredAt.set(message.id, this.conversation.messages.length);
-          this.conversation.addText(showMessage(message));
+          this.deliveredAt.set(message.id, this.conversation.history.length);
+          const { from, intent, kept } = message;
+          const isInstruction = from === 'user' || intent === 'brief' || intent === 'answer';
+          this.conversation.addText(showMessage(message), { kept, isInstruction });
         }
         break;
       case 'channel.followed':
@@ -132,7 +147,7 @@ export class Session {
         if (!this.parentId) this.startedAt = event.time;
         break;
       case 'run.ended':
-        Object.assign(this, { status: event.outcome, endedAt: event.time, isQueued: false });
+        Object.assign(this, { status: event.outcome, endedAt: event.time, isQueued: false, isCompacting: false });
         this.activeCalls.clear();
         this.conversation.closeCalls();
         break;
@@ -143,8 +158,22 @@ export class Session {
       case 'epoch.started':
         this.conversation.startEpoch(event);
         break;
+      case 'context.sized':
+        this.window = event.window;
+        break;
+      case 'context.asked':
+        this.compactionAsked = event.focus;
+        break;
+      case 'context.compacting':
+        Object.assign(this, { isCompacting: true, compactionAsked: undefined });
+        break;
+      case 'context.pruned':
+      case 'context.compacted':
+        this.cut(event);
+        break;
       case 'reply':
-        this.conversation.addReply(event.blocks);
+        this.isCompacting = false;
+        this.conversation.addReply(event);
         this.pay(event);
         break;
       case 'usage.added':
@@ -171,7 +200,8 @@ export class Session {
     const position = this.deliveredAt.get(messageId);
     const waiting = this.inbox.findIndex(({ id }) => id === messageId);
     this.inbox = position === undefined ? this.inbox.slice(0, waiting) : [];
-    this.conversation.messages = this.conversation.messages.slice(0, position);
+    if (position !== undefined) this.conversation.rewind(position);
+    this.compactionAsked = undefined;
     this.seen.clear();
   }
 
@@ -181,7 +211,7 @@ export class Session {
     let status: SessionStatus = isAtWork ? 'running' : this.status;
     if (this.isQueued && this.spent.steps === 0) status = 'pending';
     const [step, endedAt] = isAtWork ? [this.step(), null] : ['', this.endedAt];
-    const messageCount = this.conversation.messages.length;
+    const messageCount = this.conversation.history.length;
     return {
       id,
       parentId,
@@ -195,6 +225,7 @@ export class Session {
       usage,
       cost,
       messageCount,
+      context: { tokens: this.conversation.gauge.tokens, window: this.window },
       background,
       why,
       receipt,
@@ -203,6 +234,7 @@ export class Session {
 
   private step(): string {
     if (this.isQueued) return 'waiting for a slot';
+    if (this.isCompacting) return 'compacting';
     return [...this.activeCalls.values()].at(-1) ?? (this.status === 'running' ? 'thinking' : 'handing over');
   }
 
@@ -219,12 +251,27 @@ export class Session {
     this.spent = spend(this.spent, event);
   }
 
+  /** An agent no longer knows a file whose text has left its window, so it must read it again to overwrite it. */
+  private cut(cut: Cut): void {
+    this.isCompacting = false;
+    this.conversation.cut(cut);
+    for (const file of this.seen.keys()) if ((this.seenAt.get(file) ?? 0) < cut.upTo) this.seen.delete(file);
+  }
+
   private finishCall(event: EventOf<'tool.finished'>): void {
-    const { callId, text, status, detail, saw, attachment } = event;
+    const { callId, text, status, detail, saw, attachment, kept } = event;
+    const isAnswer = status === 'done' && this.activeCalls.get(callId)?.startsWith('question ');
+    const isUnique = status === 'refused' || detail?.kind === 'task' || detail?.kind === 'plan';
     this.activeCalls.delete(callId);
     this.results.push(event);
-    this.conversation.addResult({ type: 'result', callId, text, failed: status !== 'done', attachment });
-    if (saw) this.seen.set(saw.file, saw);
+    if (saw) {
+      this.seen.set(saw.file, saw);
+      this.seenAt.set(saw.file, this.conversation.history.length);
+    }
+    this.conversation.addResult(
+      { type: 'result', callId, text, failed: status !== 'done', attachment },
+      { kept, isInstruction: isAnswer, isUnique },
+    );
     if (detail?.kind === 'command' || (detail?.kind === 'edit' && status === 'done')) this.task.deeds.push(detail);
   }
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Meter } from '../../protocol/context';
 import { LOG_VERSION, Outcome } from '../../protocol/events';
 import { Usage } from '../../protocol/replies';
 import type { ChatSummary } from '../../protocol/view';
@@ -24,6 +25,7 @@ const StoredSummary = z.object({
       usage: Usage,
       cost: z.number().nullable(),
       messageCount: z.number(),
+      context: Meter,
       background: z.boolean(),
       why: z.string(),
       receipt: z.string(),

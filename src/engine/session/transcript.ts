@@ -102,6 +102,14 @@ export class Transcript {
       case 'notice':
         this.notice(event, event.level, event.message, event.remedy);
         break;
+      case 'context.pruned':
+        this.notice(event, 'info', 'Old tool output was cleared from the context to make room.');
+        break;
+      case 'context.compacted': {
+        const { seq, sessionId, summary, tokensBefore } = event;
+        this.put(`compaction/${seq}`, sessionId, { kind: 'compaction', summary, tokensBefore });
+        break;
+      }
       case 'chat.rewound': {
         const ids = [...this.rows.keys()];
         this.remove(

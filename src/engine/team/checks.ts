@@ -34,7 +34,7 @@ export async function runCheck(seat: Seat, command: string, takeTurns = false): 
     const { exitCode, text: whole } = await chat.budgets
       .work({ stopwatch: new Stopwatch() }, () => runCommand(area, running, onLive))
       .catch((error) => ({ exitCode: null, text: `It could not run: ${error.message}` }));
-    const text = boundOutput(whole, log.store.blobs);
+    const text = boundOutput(whole, seat);
     log.append({ type: 'check.ended', sessionId, id, command, exitCode, text });
     signal.throwIfAborted();
     return { passed: exitCode === 0, text };

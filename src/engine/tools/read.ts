@@ -3,7 +3,7 @@ import { defineTool, type ToolContext, type ToolOutput } from '../agent/run';
 import { bareLines } from '../changes/lines';
 import { encodingFor, isNotebook } from '../changes/replace';
 import { displayText } from '../changes/text-file';
-import { MOST_OUTPUT_CHARACTERS, MOST_OUTPUT_LINES } from '../context/truncate';
+import { MOST_OUTPUT_LINES, outputLimit } from '../context/truncate';
 import { Problem } from '../problem';
 import { clip, count } from '../wording';
 import type { Place } from '../work-area/paths';
@@ -35,7 +35,13 @@ export const read = defineTool({
     const text = await displayText(content.bytes, encodingFor(place.file, context.run.chat.encodingOf(place.file)));
     const cells = isNotebook(place.file) ? (await import('../changes/notebook')).showNotebook(text) : undefined;
     const lines = bareLines(cells ?? text);
-    const shown = page(lines, first, most, (line, number) => `${number}\t${clip(line, LONGEST_LINE)}`);
+    const shown = page(
+      lines,
+      first,
+      most,
+      outputLimit(context.run),
+      (line, number) => `${number}\t${clip(line, LONGEST_LINE)}`,
+    );
 
     // Pages count as seen only while they follow on from the top of the same version.
     const saw = sighting(context, place, content.bytes);
@@ -53,9 +59,9 @@ export const read = defineTool({
   },
 });
 
-async function listFolder({ draft }: ToolContext, place: Place, first: number, most: number): Promise<ToolOutput> {
+async function listFolder({ draft, run }: ToolContext, place: Place, first: number, most: number): Promise<ToolOutput> {
   const names = (await draft.list(place.file)).map(({ name, isFolder }) => (isFolder ? `${name}/` : name)).sort();
-  const { text } = page(names, first, most, (name) => name);
+  const { text } = page(names, first, most, outputLimit(run), (name) => name);
   return {
     text: text || '(empty folder)',
     detail: { kind: 'search', summary: count(names.length, 'entry', 'entries') },
@@ -66,6 +72,7 @@ function page(
   lines: string[],
   first: number,
   most: number,
+  mostBytes: number,
   show: (line: string, number: number) => string,
 ): { text: string; last: number; isAll: boolean } {
   if (first > Math.max(lines.length, 1))
@@ -74,8 +81,8 @@ function page(
   let size = 0;
   for (const line of lines.slice(first - 1, first - 1 + most)) {
     const text = show(line, first + shown.length);
-    size += text.length + 1;
-    if (size > MOST_OUTPUT_CHARACTERS) break;
+    size += Buffer.byteLength(text) + 1;
+    if (size > mostBytes && shown.length) break;
     shown.push(text);
   }
   const last = first - 1 + shown.length;
