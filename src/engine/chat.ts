@@ -19,6 +19,8 @@ import { Problem } from './problem';
 import { DEFAULT_LEAD, leadNamed, leads, type Role, specialists } from './roles/roles';
 import { ChatLog } from './session/log';
 import { summarise } from './session/summary';
+import { Jobs } from './shell/jobs';
+import { Sandbox } from './shell/sandbox';
 import { Stop } from './stopping';
 import { Budgets } from './team/budgets';
 import { startSession } from './team/spawn';
@@ -30,6 +32,7 @@ export interface ChatChoices {
   mode?: EditingMode;
   model?: string;
   lead?: string;
+  sandbox?: boolean;
 }
 
 /** One conversation between the user and a lead, with the lead's team and all that they change. */
@@ -39,6 +42,7 @@ export class Chat {
   readonly review: Review;
   readonly pending: Pending;
   readonly undo: Undo;
+  readonly jobs: Jobs;
   private readonly writer: Writer;
   private readonly workspace: Workspace;
   private readonly parts: ChatParts;
@@ -65,7 +69,10 @@ export class Chat {
     this.pending = new Pending(host, log);
     this.undo = new Undo(host, log, writer);
     this.workspace = new Workspace({ host, log, writer, review, mode: () => this.choices().mode });
-    this.parts = { host, log, review, approvals, budgets, tree, encodingOf, run: runAgent };
+    const jobs = new Jobs(log);
+    const sandbox = new Sandbox(host.ports, log, () => this.chosen.sandbox);
+    this.jobs = jobs;
+    this.parts = { host, log, review, approvals, budgets, tree, jobs, sandbox, encodingOf, run: runAgent };
     this.lead = new Lead(this.parts, this.workspace, () => this.choices());
   }
 
@@ -78,8 +85,17 @@ export class Chat {
     return this.log.events.length === 0;
   }
 
+  /** Whether Stop has anything to end. */
+  get isActive(): boolean {
+    return this.busy || this.jobs.running().length > 0;
+  }
+
+  private get chosen(): ChatChoices {
+    return this.isEmpty ? this.firstChoices : this.log.state.configured;
+  }
+
   choices(): Pick<ChatStatus, 'lead' | 'model' | 'mode'> {
-    const chosen = this.isEmpty ? this.firstChoices : this.log.state.configured;
+    const { chosen } = this;
     if (chosen.lead && chosen.model && chosen.mode)
       return { lead: chosen.lead, model: chosen.model, mode: chosen.mode };
     const settings = this.host.ports.settings();
@@ -87,8 +103,8 @@ export class Chat {
     return { lead, model: chosen.model ?? this.usualModelOf(lead), mode: chosen.mode ?? settings.editingMode };
   }
 
-  /** Who the user can pick and address, and the plan that they can start. */
-  offers(): Pick<ChatStatus, 'leads' | 'specialists' | 'planFile'> {
+  /** Who the user can pick and address, the plan that they can start, and what they can stop or switch. */
+  offers(): Pick<ChatStatus, 'leads' | 'specialists' | 'planFile' | 'jobs' | 'sandbox'> {
     const { ports, paths } = this.host;
     const { changes, stands } = this.log.state.journal;
     const choiceOf = ({ name, summary }: Role): AgentChoice => ({ name, summary });
@@ -104,20 +120,24 @@ export class Chat {
       leads: leads(ports.settings()).map(choiceOf),
       specialists: specialists(ports.settings()).map(choiceOf),
       planFile: plan ? { file: plan.file, label: plan.label } : null,
+      jobs: this.jobs.views(),
+      sandbox: this.parts.sandbox.state,
     };
   }
 
   /** A new lead or model takes over from the next run. A new lead brings its own model, unless the user picked one. */
-  async configure({ lead: name, model: picked, mode }: ChatChoices): Promise<void> {
+  async configure({ lead: name, model: picked, mode, sandbox }: ChatChoices): Promise<void> {
     const lead = name && leadNamed(name, this.host.ports.settings()).name;
     const present = lead && !this.isEmpty ? this.choices() : undefined;
     const model =
       picked ??
       (lead && present && present.model === this.usualModelOf(present.lead) ? this.usualModelOf(lead) : undefined);
     const choices: ChatChoices = { ...(mode && { mode }), ...(model && { model }), ...(lead && { lead }) };
+    if (sandbox !== undefined) choices.sandbox = sandbox;
     if (model) resolveModel(model, this.host.ports.providers);
     if (this.isEmpty) Object.assign(this.firstChoices, choices);
-    else if (lead || model || mode) await this.log.hold(() => this.log.append({ type: 'chat.configured', ...choices }));
+    else if (Object.keys(choices).length)
+      await this.log.hold(() => this.log.append({ type: 'chat.configured', ...choices }));
   }
 
   /** Resolves when the lead, or the specialist that the text addresses, has answered. Background tasks may go on. */
@@ -131,7 +151,7 @@ export class Chat {
       const { name } = leadNamed(choices.lead, host.ports.settings());
       if (this.isEmpty) {
         log.append({ type: 'chat.created', version: LOG_VERSION, roots: host.ports.roots.map(({ path }) => path) });
-        log.append({ type: 'chat.configured', ...choices });
+        log.append({ type: 'chat.configured', ...this.firstChoices, ...choices });
       }
       if (!log.state.sessions.has(id)) startSession(this.parts, id, name);
       const preparing = tree.busy ? undefined : this.writer.recover().then(() => this.workspace.adoptBranches());
@@ -147,9 +167,9 @@ export class Chat {
     return stopped ? { ...this.lead.lastResult, outcome: stopped, failure: undefined } : this.lead.lastResult;
   }
 
-  /** Ends every request, command and question of the tree. `interrupted` is for a host that is closing. */
-  stop(outcome: Stop['outcome'] = 'cancelled'): Promise<void> {
-    return this.parts.tree.stopAll(outcome);
+  /** Ends every request, command, job and question of the tree. `interrupted` is for a host that is closing. */
+  async stop(outcome: Stop['outcome'] = 'cancelled'): Promise<void> {
+    await Promise.all([this.parts.tree.stopAll(outcome), this.jobs.stop()]);
   }
 
   /** Stops one child, and all beneath it. Its parent is told, and goes on. */

@@ -57,14 +57,14 @@ export class Chats {
     return fork;
   }
 
-  /** The chats that this host is running. */
+  /** The chats that have an agent or a job at work in this host. */
   busy(): Chat[] {
-    return [...this.opened.values()].filter((chat) => chat.busy);
+    return [...this.opened.values()].filter((chat) => chat.isActive);
   }
 
   /** Lets go of a chat that is idle, so that its memory is freed. */
   forget(chat: Chat): void {
-    if (!chat.busy) this.opened.delete(chat.id);
+    if (!chat.isActive) this.opened.delete(chat.id);
   }
 
   /** For a host that is closing. Open previews stay open. */

@@ -128,7 +128,16 @@ export interface Search {
   bytes(pattern: string, bytes: Buffer, signal: AbortSignal): Promise<LineMatch[]>;
 }
 
+/** What a command in the sandbox can do besides reading. `~` is the user's home; the longest path decides. */
+export interface Confinement {
+  writable: readonly string[];
+  readOnly: readonly string[];
+  hidden: readonly string[];
+  network: boolean;
+}
+
 export interface Command {
+  confinement?: Confinement;
   command: string;
   cwd: string;
   onOutput(text: string): void;
@@ -139,6 +148,10 @@ export interface Shell {
   /** The system and shell, for the model. */
   readonly description: string;
   readonly dialect: 'bash' | 'powershell';
+  /** Whether this kind of system has a sandbox, installed or not. */
+  readonly hasSandbox: boolean;
+  /** Tries the sandbox out, and gives the cause and the next step if it does not start. */
+  sandboxProblem(): Promise<string | undefined>;
   /** Gives the exit code, or null if a signal ended it. Either way no process that it started is left. */
   run(command: Command): Promise<number | null>;
 }

@@ -72,6 +72,7 @@ export const ChatEvent = z.discriminatedUnion('type', [
     mode: EditingMode.optional(),
     model: z.string().optional(),
     lead: z.string().optional(),
+    sandbox: z.boolean().optional(),
   }),
   /** The lead forgets this request and all that followed. The log and the journal do not. */
   z.object({ ...stamp, type: z.literal('chat.rewound'), requestId: z.string() }),
@@ -237,6 +238,7 @@ export interface Delta {
 /** Travels on the bus but is not logged: a later event carries the whole. */
 export type LiveEvent =
   | ({ type: 'reply.delta'; sessionId: string } & Delta)
-  | { type: 'tool.output'; sessionId: string; callId: string; text: string };
+  | { type: 'tool.output'; sessionId: string; callId: string; text: string }
+  | { type: 'jobs.changed' };
 
 export type BusEvent = ChatEvent | LiveEvent;

@@ -72,6 +72,15 @@ const WebSettings = z.strictObject({
     ),
 });
 
+const SandboxSettings = z.strictObject({
+  enabled: z.boolean().default(false).describe('Whether new chats confine commands, which then run without asking.'),
+  network: z.boolean().default(false).describe('Lets confined commands use the network.'),
+  writable: z
+    .array(z.string().regex(/^(~\/|\/)/, 'start it with / or ~/'))
+    .default([])
+    .describe('More folders that confined commands may write to, such as ~/.cache.'),
+});
+
 /** The source of the `tutti.*` settings and of the schema for `config.json`. */
 export const Settings = z.strictObject({
   model: ModelName.optional().describe('The model that leads new chats, as provider/id.'),
@@ -93,6 +102,7 @@ export const Settings = z.strictObject({
     .describe('Requests at once, by "provider/id", by "provider", or as "default" for each model (5).'),
   team: Team.prefault({}).describe('Limits on delegation.'),
   web: WebSettings.prefault({}).describe('How agents reach the web.'),
+  sandbox: SandboxSettings.prefault({}).describe('The sandbox for commands, on Linux and macOS.'),
   storageQuotaMb: z.int().min(1).default(5000).describe('The most that chats and snapshots may take on disk, in MB.'),
   maxFileMb: z
     .int()
@@ -110,6 +120,7 @@ export const USER_ONLY_SETTINGS: readonly (keyof Settings)[] = [
   'concurrency',
   'team',
   'web',
+  'sandbox',
   'storageQuotaMb',
   'maxFileMb',
 ];

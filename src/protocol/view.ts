@@ -2,6 +2,7 @@ import type { EditingMode, Verdict } from './changes';
 import type { Meter } from './context';
 import type { Approval, Outcome, Remedy, ToolDetail } from './events';
 import type { Usage } from './replies';
+import type { JobView, SandboxState } from './shell';
 import type { Intent, NodeState, Todo } from './team';
 
 /** A `pending` agent waits for its first slot at its model. */
@@ -137,6 +138,8 @@ export interface ChatStatus {
   model: string;
   mode: EditingMode;
   busy: boolean;
+  jobs: JobView[];
+  sandbox: SandboxState;
   approvals: Approval[];
   previews: PreviewView[];
   /** What the chat's agents have changed and nobody has undone. */

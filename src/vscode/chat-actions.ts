@@ -7,6 +7,7 @@ import { cleanUpStorage } from './clean-up';
 import type { CurrentChat } from './current-chat';
 import type { EditorParts } from './engine';
 import { uriOf } from './folders';
+import { pickJob, showJob } from './jobs';
 import type { Panel } from './panel';
 import type { UndoActions } from './review/undo-actions';
 
@@ -50,13 +51,27 @@ export class ChatActions {
   /** The chat on screen, or if that is idle, those that run behind it. */
   async stop(): Promise<void> {
     const { chat, chats } = this.current.require();
-    await Promise.all((chat.busy ? [chat] : chats.busy()).map((busy) => busy.stop()));
+    await Promise.all((chat.isActive ? [chat] : chats.busy()).map((busy) => busy.stop()));
   }
 
   async configure(choices: ChatChoices): Promise<void> {
     const { chat } = this.current.require();
     await chat.configure(choices);
     if (chat.isEmpty) this.panel.sendAll();
+  }
+
+  async showJob(): Promise<void> {
+    const job = await pickJob(this.current.require().chat, 'Show the output of which job?');
+    if (job) showJob(job);
+  }
+
+  async stopJob(): Promise<void> {
+    await (await pickJob(this.current.require().chat, 'Stop which job?'))?.stop();
+  }
+
+  toggleSandbox(): Promise<void> {
+    const { sandbox } = this.current.require().chat.offers();
+    return this.configure({ sandbox: sandbox !== 'on' && sandbox !== 'broken' });
   }
 
   async selectModel(): Promise<void> {

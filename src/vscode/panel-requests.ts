@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { Actions } from './commands';
+import { showJob } from './jobs';
 import type { ActionRequest } from './panel';
 
 export function carryOut(request: ActionRequest, { current, chat, diffs, decisions, undo }: Actions): unknown {
@@ -22,6 +23,12 @@ export function carryOut(request: ActionRequest, { current, chat, diffs, decisio
       return current.require().chat.retryNode(request.planId, request.nodeId);
     case 'checkAgain':
       return current.require().chat.checkAgain(request.planId);
+    case 'showJob':
+      return showJob(current.require().chat.jobs.named(request.name));
+    case 'stopJob':
+      return current.require().chat.jobs.named(request.name).stop();
+    case 'setSandbox':
+      return chat.configure({ sandbox: request.sandbox });
     case 'newChat':
       return chat.newChat();
     case 'showHistory':

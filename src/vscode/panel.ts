@@ -140,6 +140,15 @@ function choicesOf(chat: Chat): ReturnType<Chat['choices']> & ReturnType<Chat['o
   try {
     return { ...chat.choices(), ...chat.offers() };
   } catch {
-    return { lead: '', model: '', mode: 'preview', leads: [], specialists: [], planFile: null };
+    return {
+      lead: '',
+      model: '',
+      mode: 'preview',
+      leads: [],
+      specialists: [],
+      planFile: null,
+      jobs: [],
+      sandbox: 'off',
+    };
   }
 }

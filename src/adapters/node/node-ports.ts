@@ -30,7 +30,7 @@ export function nodePorts({ home, anthropicKey, anthropicUrl, ...own }: HostPart
   return {
     ...own,
     providers: { anthropic: new AnthropicProvider(anthropicKey, anthropicUrl) },
-    shell: new SystemShell(),
+    shell: new SystemShell([home.folder]),
     git: repositories,
     storage: new DiskStorage(home, own.roots[0].path, quota),
     snapshots,

@@ -3,6 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { Command, Shell } from '../../engine/ports';
 import { childEnvironment } from './programs';
+import { confine } from './sandbox';
 import { supervise } from './supervisor';
 
 const NON_INTERACTIVE = {
@@ -38,9 +39,15 @@ export function findShell(platform: NodeJS.Platform, searchPath: string, exists:
 export class SystemShell implements Shell {
   readonly dialect: Shell['dialect'];
   private readonly name: string;
+  readonly hasSandbox = process.platform === 'linux' || process.platform === 'darwin';
   private described?: string;
+  private sandboxStarts = false;
 
-  constructor(private readonly program = findShell(process.platform, process.env.PATH ?? '', fs.existsSync)) {
+  /** `secrets` are Tutti's own files, which no confined command may read. */
+  constructor(
+    private readonly secrets: readonly string[] = [],
+    private readonly program = findShell(process.platform, process.env.PATH ?? '', fs.existsSync),
+  ) {
     this.name = path.basename(program, '.exe');
     this.dialect = /^(pwsh|powershell)$/i.test(this.name) ? 'powershell' : 'bash';
   }
@@ -50,15 +57,32 @@ export class SystemShell implements Shell {
     return this.described;
   }
 
-  async run({ command, cwd, onOutput, signal }: Command): Promise<number | null> {
-    signal.throwIfAborted();
-    const env = { ...NON_INTERACTIVE, PWD: cwd };
-    const { stdout, stderr, exited, end } = supervise({
-      file: this.program,
-      args: this.argumentsFor(command),
-      cwd,
-      env,
+  /** A failure is not remembered, so that installing what is missing helps at once. */
+  async sandboxProblem(): Promise<string | undefined> {
+    if (!this.hasSandbox) return 'It needs Linux or macOS.';
+    if (this.sandboxStarts) return undefined;
+    let complaint = '';
+    const exitCode = await this.run({
+      command: 'true',
+      cwd: '/',
+      confinement: { writable: [], readOnly: [], hidden: [], network: false },
+      onOutput: (text) => {
+        complaint += text;
+      },
+      signal: AbortSignal.timeout(10_000),
     });
+    this.sandboxStarts = exitCode === 0;
+    if (this.sandboxStarts) return undefined;
+    return exitCode === 127 ? 'Install the package bubblewrap.' : `The system refused: ${complaint.trim()}`;
+  }
+
+  async run({ command, cwd, confinement, onOutput, signal }: Command): Promise<number | null> {
+    signal.throwIfAborted();
+    const free = { file: this.program, args: this.argumentsFor(command) };
+    const launch = confinement
+      ? confine(free, cwd, { ...confinement, hidden: [...confinement.hidden, ...this.secrets] })
+      : free;
+    const { stdout, stderr, exited, end } = supervise({ ...launch, cwd, env: { ...NON_INTERACTIVE, PWD: cwd } });
     signal.addEventListener('abort', end);
     for (const stream of [stdout, stderr]) stream.setEncoding('utf8').on('data', onOutput);
     try {

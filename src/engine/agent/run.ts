@@ -7,6 +7,8 @@ import type { Host } from '../host';
 import type { Approvals } from '../permissions/approvals';
 import type { Role } from '../roles/roles';
 import type { ChatLog } from '../session/log';
+import type { Jobs } from '../shell/jobs';
+import type { Sandbox } from '../shell/sandbox';
 import type { Budgets, Spender } from '../team/budgets';
 import type { Precedence } from '../team/gate';
 import type { Tree } from '../team/tree';
@@ -22,6 +24,8 @@ export interface ChatParts {
   approvals: Approvals;
   budgets: Budgets;
   tree: Tree;
+  jobs: Jobs;
+  sandbox: Sandbox;
   encodingOf(file: string): string;
   /** The one way that an agent runs, whether it is the lead or a child. */
   run(seat: Seat): Promise<RunResult>;

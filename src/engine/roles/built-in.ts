@@ -33,7 +33,7 @@ export interface RoleRecord {
 
 const MESSAGING = ['post', 'follow', 'ask_parent', 'skill_query'];
 const READING = ['read', 'glob', 'grep', ...MESSAGING];
-const CODING = [...READING, 'edit', 'write', 'move', 'delete', 'notebook', 'bash', 'question', 'todo'];
+const CODING = [...READING, 'edit', 'write', 'move', 'delete', 'notebook', 'bash', 'job', 'question', 'todo'];
 const READERS = ['researcher', 'librarian', 'advisor', 'analyst', 'critic', 'viewer'];
 const SPECIALISTS = ['coder', 'worker', ...READERS];
 
@@ -85,7 +85,7 @@ export const BUILT_IN_ROLES: readonly RoleRecord[] = [
     mode: 'primary',
     summary: 'Carries out a plan or a to-do list by delegating.',
     rights: 'write',
-    tools: [...READING, 'bash', 'diff', 'question', 'todo'],
+    tools: [...READING, 'bash', 'job', 'diff', 'question', 'todo'],
     delegates: SPECIALISTS,
     category: 'standard',
     prompt: foreman,

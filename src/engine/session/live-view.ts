@@ -5,7 +5,10 @@ import { changedFiles, previewViews } from './file-views';
 import type { ChatLog } from './log';
 import { Transcript } from './transcript';
 
-type ChatSettings = Pick<ChatStatus, 'lead' | 'model' | 'mode' | 'leads' | 'specialists' | 'planFile'>;
+type ChatSettings = Pick<
+  ChatStatus,
+  'lead' | 'model' | 'mode' | 'leads' | 'specialists' | 'planFile' | 'jobs' | 'sandbox'
+>;
 
 /** A chat as a front end shows it: a snapshot, then patches. It costs nothing until a front end asks for it. */
 export class LiveView {
@@ -71,6 +74,7 @@ export class LiveView {
   }
 
   private markStale(event: BusEvent): void {
+    this.stale.basics ||= event.type === 'jobs.changed';
     if (!('seq' in event)) return;
     if ('sessionId' in event) this.staleSessions.add(event.sessionId);
     if (event.type === 'chat.rewound') this.staleSessions.add(this.log.state.id);

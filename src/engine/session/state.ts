@@ -9,7 +9,7 @@ import { Session, type Spent, spend } from './session';
 
 /** All that is known of a chat, brought up to date one event at a time. Only the log changes it. */
 export class ChatState {
-  configured: { mode?: EditingMode; model?: string; lead?: string } = {};
+  configured: { mode?: EditingMode; model?: string; lead?: string; sandbox?: boolean } = {};
   readonly sessions = new Map<string, Session>();
   readonly approvals = new Map<string, Approval>();
   readonly journal = new Journal();
@@ -43,8 +43,9 @@ export class ChatState {
     this.plans.apply(event);
     switch (event.type) {
       case 'chat.configured': {
-        const { mode, model, lead } = this.configured;
-        this.configured = { mode: event.mode ?? mode, model: event.model ?? model, lead: event.lead ?? lead };
+        const was = this.configured;
+        const { mode = was.mode, model = was.model, lead = was.lead, sandbox = was.sandbox } = event;
+        this.configured = { mode, model, lead, sandbox };
         break;
       }
       case 'chat.rewound':

@@ -88,6 +88,7 @@ export class Attempt {
         fellShort: true,
       };
     } finally {
+      await chat.jobs.stop(sessionId);
       await this.copy?.release();
     }
 
@@ -152,6 +153,8 @@ export class Attempt {
   private async merge(): Promise<Obstacle | undefined> {
     const { copy, task, seat } = this;
     if (!copy || !task.into) return undefined;
+    // What a job wrote is part of the work.
+    await seat.chat.jobs.stop(seat.sessionId);
     const edits = copy.edits();
     this.unresolved = this.unresolved.filter(({ file }) => !edits.some((edit) => edit.file === file));
     if (!this.unresolved.length) {

@@ -2,7 +2,7 @@ import { newId } from '../../protocol/ids';
 import type { Seat } from '../agent/run';
 import { boundOutput } from '../context/truncate';
 import { Refusal } from '../permissions/approvals';
-import { runCommand } from '../work-area/command';
+import { runCommand } from '../shell/command';
 import { Stopwatch } from './stopwatch';
 
 const CHECK_TIME_LIMIT_MS = 30 * 60_000;

@@ -1,34 +1,51 @@
 import * as z from 'zod';
 import { defineTool } from '../agent/run';
 import { Problem } from '../problem';
-import { runCommand } from '../work-area/command';
+import { runCommand } from '../shell/command';
+import { mismatchOf } from '../shell/mismatches';
 import { placeOf } from './file-access';
+import { lookAt, waitFor } from './job';
 
 const DEFAULT_TIMEOUT_MS = 120_000;
 const LONGEST_TIMEOUT_MS = 3_600_000;
+/** Long enough for most jobs that cannot start to say so, which saves the model a step. */
+const FIRST_LOOK_MS = 1000;
 
 export const bash = defineTool({
   name: 'bash',
   description:
     `Run a command in a fresh shell, with no input. timeout is in ms (default ${DEFAULT_TIMEOUT_MS}). ` +
-    'What it leaves running is ended. Use the file tools to read, search and edit.',
+    'What it leaves running is ended: start a server with background. Use the file tools to read, search and edit.',
   schema: z.strictObject({
     command: z.string().min(1).max(100_000),
     cwd: z.string().optional(),
     timeout: z.int().min(1).max(LONGEST_TIMEOUT_MS).optional(),
+    background: z.boolean().optional(),
+    outside_sandbox: z.boolean().optional(),
   }),
   effect: 'command',
   subject: (input) => input.command,
   paths: (input) => [{ path: input.cwd || '.', use: 'read' }],
 
-  async run({ command, timeout: timeoutMs = DEFAULT_TIMEOUT_MS }, context) {
-    const { chat, area, sessionId, signal } = context.run;
+  async run({ command, timeout, background, outside_sandbox }, context) {
+    const { run, callId } = context;
+    const { chat, area, sessionId, signal } = run;
     const { file: cwd, label } = placeOf(context);
     if ((await area.info(cwd))?.kind !== 'folder') throw new Problem(`cwd ${label} is not a folder.`);
+    const mismatch = mismatchOf(command, chat.host.ports.shell);
+    if (mismatch) throw new Problem(mismatch);
+    const asked = { command, cwd, sessionId, confined: !outside_sandbox && (await chat.sandbox.works()) };
 
-    const onLive = (text: string): void =>
-      chat.log.emit({ type: 'tool.output', sessionId, callId: context.callId, text });
-    const { exitCode, text } = await runCommand(area, { command, cwd, sessionId, timeoutMs, signal }, onLive);
+    if (background) {
+      signal.throwIfAborted();
+      const job = chat.jobs.start(area, { ...asked, timeoutMs: timeout });
+      const output = await lookAt(job, run, () => waitFor(job, run, FIRST_LOOK_MS));
+      const howTo = `use_tool job {action: "read" | "wait" | "stop", name: "${job.name}", until?: text to wait for}`;
+      return job.ending ? output : { ...output, text: `${output.text} Follow it with ${howTo}.` };
+    }
+    const onLive = (text: string): void => chat.log.emit({ type: 'tool.output', sessionId, callId, text });
+    const timeoutMs = timeout ?? DEFAULT_TIMEOUT_MS;
+    const { exitCode, text } = await runCommand(area, { ...asked, timeoutMs, signal }, onLive);
     return { text, detail: { kind: 'command', command, exitCode }, failed: exitCode !== 0 };
   },
 });

@@ -11,6 +11,7 @@ import { findTools } from './find-tools';
 import { follow } from './follow';
 import { glob } from './glob';
 import { grep } from './grep';
+import { job } from './job';
 import { move } from './move';
 import { notebook } from './notebook';
 import { parallelTasks } from './parallel-tasks';
@@ -26,7 +27,7 @@ import { webSearch } from './web-search';
 import { write } from './write';
 
 const TOOLS: readonly Tool[] = [
-  ...[read, glob, grep, edit, write, move, deleteFile, notebook, bash, diff, webFetch, webSearch],
+  ...[read, glob, grep, edit, write, move, deleteFile, notebook, bash, job, diff, webFetch, webSearch],
   ...[question, todo, post, follow, askParent, skillQuery],
 ];
 

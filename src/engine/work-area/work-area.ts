@@ -2,9 +2,13 @@ import type { Edit } from '../changes/edit';
 import type { Landing } from '../changes/landing';
 import type { Command, FileContent, FileInfo, FolderEntry } from '../ports';
 
-export interface AgentCommand extends Command {
+export interface AgentCommand extends Omit<Command, 'confinement'> {
   sessionId: string;
   timeoutMs: number;
+  /** It may write only in its work area. */
+  confined?: boolean;
+  /** For a job: from then on, what changes in the workspace is no longer put down to it. */
+  watchUntil?: AbortSignal;
 }
 
 export interface CommandResult {

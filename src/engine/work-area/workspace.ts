@@ -8,6 +8,7 @@ import type { Writer } from '../changes/writer';
 import type { Host } from '../host';
 import type { FileContent, FileInfo, FolderEntry } from '../ports';
 import type { ChatLog } from '../session/log';
+import { confinementOf } from '../shell/sandbox';
 import { TimeLimit, withTimeLimit } from '../stopping';
 import { listOf } from '../wording';
 import type { AgentCommand, CommandResult, WorkArea } from './work-area';
@@ -73,22 +74,30 @@ export class Workspace implements WorkArea {
     return landings;
   }
 
-  async run({ sessionId, timeoutMs, ...command }: AgentCommand): Promise<CommandResult> {
+  async run({ sessionId, timeoutMs, confined, watchUntil, ...command }: AgentCommand): Promise<CommandResult> {
     const { host } = this.parts;
     const notes = await this.saveBuffers();
     const watcher = this.watcherFor(sessionId);
-    const watched = await host.commands.begin(watcher, command.signal);
+    let isWatched = await host.commands.begin(watcher, command.signal);
+    const endWatch = (): void => {
+      if (isWatched) this.scanned = host.commands.end(watcher);
+      isWatched = false;
+    };
+    watchUntil?.addEventListener('abort', endWatch);
+    if (watchUntil?.aborted) endWatch();
+    const folders = host.ports.roots.map(({ path }) => path);
+    const confinement = confined ? confinementOf(host.ports, folders) : undefined;
     const branchesBefore = await host.branches();
     try {
       return await withTimeLimit(timeoutMs, command.signal, async (signal) => {
-        const exitCode = await host.ports.shell.run({ ...command, signal });
+        const exitCode = await host.ports.shell.run({ ...command, confinement, signal });
         return { exitCode, timedOut: signal.reason instanceof TimeLimit, notes };
       });
     } finally {
-      if (watched) this.scanned = host.commands.end(watcher);
+      endWatch();
       // A switch that the agent made itself is no surprise to it.
       for (const [root, branch] of await host.branches()) {
-        if (branch !== branchesBefore.get(root)) this.branches.set(root, branch);
+        if (!watchUntil && branch !== branchesBefore.get(root)) this.branches.set(root, branch);
       }
     }
   }

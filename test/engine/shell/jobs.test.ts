@@ -1,0 +1,116 @@
+import fs from 'node:fs';
+import { expect, test } from 'vitest';
+import { mismatchOf } from '../../../src/engine/shell/mismatches';
+import { KEPT_CHARACTERS } from '../../../src/engine/shell/output';
+import { call, calls } from '../../support/model-server';
+import { uniqueSleep } from '../../support/processes';
+import { ALL, nextEvent, setUp, startChat } from '../../support/tutti';
+
+const PATIENT = { timeout: 20_000 };
+const background = (command) => call('bash', { command, background: true });
+const job = (input) => call('use_tool', { name: 'job', input });
+const once = (file) => `until [ -e ${file} ]; do sleep 0.05; done`;
+
+test('a job outlives its request, and an agent reads each line once, waits for text and stops it', async () => {
+  const sleep = uniqueSleep();
+  const { act, chat, project } = await startChat({
+    files: { 'serve.sh': `echo starting; ${once('go')}; echo listening; ${sleep.command}` },
+  });
+  const [started] = await act(background('bash serve.sh'));
+  expect(started.text).toContain('The job bash-serve-sh is running.');
+  expect(chat.offers().jobs).toMatchObject([{ name: 'bash-serve-sh', command: 'bash serve.sh' }]);
+
+  project.write('go', '');
+  const [waited] = await act(job({ action: 'wait', name: 'bash-serve-sh', until: 'listening' }));
+  expect(`${started.text}\n${waited.text}`.match(/^(starting|listening)$/gm)).toEqual(['starting', 'listening']);
+  await expect.poll(sleep.running, PATIENT).toBe(1);
+
+  const [stopped, unknown] = await act(
+    job({ action: 'stop', name: 'bash-serve-sh' }),
+    job({ action: 'read', name: 'x' }),
+  );
+  expect(stopped).toMatchObject({ text: expect.stringContaining('Stopped before it finished.'), failed: false });
+  expect(unknown.text).toBe('There is no job "x". There are: bash-serve-sh.');
+  expect(sleep.running()).toBe(0);
+  expect(chat.offers().jobs).toEqual([]);
+});
+
+test('an agent hears of a job that ended while it rested, and is not run for it', async () => {
+  const { act, chat, project, model } = await startChat();
+  await act(background(`${once('go')}; exit 7`));
+  const told = nextEvent(chat, 'inbox.posted');
+  project.write('go', '');
+  expect((await told).text).toContain('Exit code 7.');
+  expect(model.requests).toHaveLength(2);
+});
+
+test("what a job changes while its agent works can be undone, and the user's later work is not put down to it", async () => {
+  const { act, chat, project } = await startChat({ files: { 'mine.txt': 'before\n' } });
+  const sleep = uniqueSleep();
+  await act(
+    background(`echo made > made.txt; sleep 1.2; echo ready; ${sleep.command}`),
+    job({ action: 'wait', name: 'sleep', until: 'ready' }),
+  );
+  project.write('mine.txt', 'after\n');
+  await chat.stop();
+  expect(sleep.running()).toBe(0);
+  await chat.undo.revert(ALL);
+  expect([project.exists('made.txt'), project.read('mine.txt')]).toEqual([false, 'after\n']);
+});
+
+test("a child's jobs end with its task, and the lead's with tutti run", async () => {
+  const [childs, leads] = [uniqueSleep(), uniqueSleep()];
+  let seen = [];
+  const { cli } = await setUp({
+    script: {
+      LEAD: [
+        calls(background(leads.command), call('task', { agent: 'coder', description: 'CHILD' })),
+        () => {
+          seen = [leads.running(), childs.running()];
+        },
+      ],
+      CHILD: [calls(background(childs.command))],
+    },
+  });
+  expect((await cli(['run', '--yes', 'LEAD'])).code).toBe(0);
+  expect([seen, leads.running()]).toEqual([[1, 0], 0]);
+});
+
+test('a time limit ends the tree, and the model learns what to do instead', async () => {
+  const sleep = uniqueSleep();
+  const { act } = await startChat();
+  const [result] = await act(call('bash', { command: `${sleep.command} & ${sleep.command}`, timeout: 300 }));
+  expect(result).toMatchObject({ text: expect.stringMatching(/time limit of 300 ms.*background/), failed: true });
+  expect(sleep.running()).toBe(0);
+});
+
+test('long output keeps its head and tail, with a bounded whole on disk', async () => {
+  const { act } = await startChat();
+  const [result] = await act(
+    call('bash', { command: 'echo first; yes 0123456789012345678 | head -c 60000000; echo last' }),
+  );
+  expect(result.text).toMatch(/^first\n.*last\nExit code 0\.$/s);
+  expect(result.text.length).toBeLessThan(30_000);
+  const whole = fs.readFileSync(/ are in (\S+):/.exec(result.text)[1], 'utf8');
+  expect(whole).toContain('[Output past the limit was dropped here.]');
+  expect(whole.length).toBeLessThan(2.1 * KEPT_CHARACTERS);
+});
+
+test('colours and the earlier states of a progress bar cost no tokens', async () => {
+  const { act } = await startChat();
+  const [result] = await act(call('bash', { command: String.raw`printf '1%%\r50%%\r\033[32m100%%\033[0m\r\nok\r\n'` }));
+  expect(result.text).toBe('100%\nok\nExit code 0.');
+});
+
+test.each([
+  ['bash 5.2 on Windows', 'dir 2> NUL', '/dev/null'],
+  ['bash 5.2 on Windows', 'ls > null.txt 2>/dev/null', undefined],
+  ['bash 5.2 on Linux', 'export A=1 && ls > nul', undefined],
+  ['Windows PowerShell 5.1 on Windows', 'npm ci && npm test', 'if ($?)'],
+  ['Windows PowerShell 5.1 on Windows', 'node -e "a && b"', undefined],
+  ['PowerShell 7 on Windows', 'npm ci && npm test', undefined],
+  ['PowerShell 7 on Windows', 'CI=1 npm test', '$env:'],
+  ['PowerShell 7 on Windows', "$env:CI='1'; npm test 2>/dev/null", '$null'],
+])('in %s, `%s` gets the advice %s', (description, command, advice) => {
+  expect(mismatchOf(command, { description })).toEqual(advice && expect.stringContaining(advice));
+});
