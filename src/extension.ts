@@ -16,6 +16,7 @@ import { ReviewDocuments } from './vscode/review/documents';
 import { Marks } from './vscode/review/marks';
 import { ReviewCommands } from './vscode/review/review-commands';
 import { UndoActions } from './vscode/review/undo-actions';
+import { TeamActions } from './vscode/team-actions';
 
 let running: CurrentChat | undefined;
 
@@ -32,6 +33,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const actions = {
     current,
     chat,
+    team: new TeamActions(current, panel, chat),
     diffs,
     decisions,
     undo,

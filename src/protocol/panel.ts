@@ -13,6 +13,8 @@ export const PanelRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready') }),
   z.object({ type: z.literal('send'), text: z.string() }),
   z.object({ type: z.literal('stop') }),
+  /** With `steer`, the composer takes the focus. */
+  z.object({ type: z.literal('showAgent'), sessionId: z.string(), steer: z.boolean().optional() }),
   z.object({ type: z.literal('stopAgent'), sessionId: z.string() }),
   z.object({ type: z.literal('steerAgent'), sessionId: z.string(), text: z.string() }),
   z.object({ type: z.literal('setLead'), lead: z.string() }),
@@ -64,6 +66,8 @@ export type HostMessage =
   | { type: 'patches'; number: number; patches: ViewPatch[] }
   /** Shows the history, newest first. */
   | { type: 'history'; chats: ChatSummary[] }
+  /** Shows that agent's transcript. */
+  | { type: 'showAgent'; sessionId: string }
   | { type: 'output'; rowId: string; text: string }
   /** Puts a text back into the composer: a rewound request, or one that could not be sent. */
   | { type: 'restoreDraft'; text: string }

@@ -6,6 +6,7 @@ import type { Decisions } from './review/decisions';
 import type { Diffs } from './review/diffs';
 import type { ReviewCommands } from './review/review-commands';
 import type { UndoActions } from './review/undo-actions';
+import type { TeamActions } from './team-actions';
 
 /** What the manifest's key bindings for decisions pass. They work only from inside an editor. */
 const BY_KEY = 'byKey';
@@ -14,13 +15,14 @@ const BY_KEY = 'byKey';
 export interface Actions {
   current: CurrentChat;
   chat: ChatActions;
+  team: TeamActions;
   diffs: Diffs;
   decisions: Decisions;
   review: ReviewCommands;
   undo: UndoActions;
 }
 
-export function registerCommands({ current, chat, diffs, decisions, review, undo }: Actions): vscode.Disposable {
+export function registerCommands({ current, chat, team, diffs, decisions, review, undo }: Actions): vscode.Disposable {
   const commands: Record<string, (argument?: object) => unknown> = {
     openChat: () => chat.openChat(),
     newChat: () => chat.newChat(),
@@ -31,6 +33,11 @@ export function registerCommands({ current, chat, diffs, decisions, review, undo
     showJob: () => chat.showJob(),
     stopJob: () => chat.stopJob(),
     toggleSandbox: () => chat.toggleSandbox(),
+    selectLead: () => team.selectLead(),
+    showAgent: () => team.showAgent(),
+    steerAgent: () => team.showAgent(undefined, true),
+    stopAgent: () => team.stopAgent(),
+    startPlan: () => current.require().chat.startPlan(),
     rewind: () => chat.rewind(),
     fork: () => chat.fork(),
     cleanUpStorage: () => chat.remedy('cleanUp'),

@@ -3,16 +3,18 @@ import type { Actions } from './commands';
 import { showJob } from './jobs';
 import type { ActionRequest } from './panel';
 
-export function carryOut(request: ActionRequest, { current, chat, diffs, decisions, undo }: Actions): unknown {
+export function carryOut(request: ActionRequest, { current, chat, team, diffs, decisions, undo }: Actions): unknown {
   switch (request.type) {
     case 'send':
       return chat.send(request.text);
     case 'stop':
       return chat.stop();
+    case 'showAgent':
+      return team.showAgent(request.sessionId, request.steer);
     case 'stopAgent':
-      return current.require().chat.stopAgent(request.sessionId);
+      return team.stopAgent(request.sessionId);
     case 'steerAgent':
-      return current.require().chat.steer(request.sessionId, request.text);
+      return team.steer(request.sessionId, request.text);
     case 'setLead':
       return chat.configure({ lead: request.lead });
     case 'startPlan':

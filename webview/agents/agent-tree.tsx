@@ -2,20 +2,27 @@ import type { VNode } from 'preact';
 import { Disclosure } from '../controls/disclosure';
 import { Badge } from '../controls/toolkit';
 import { useChat, useFold } from '../state/context';
+import { dotted } from '../wording';
 import { Agent } from './agent';
+import { Receipt } from './receipt';
+import { isAtWork } from './states';
 
 /** Who delegated to whom, wherever in the transcript their cards are. */
 export function AgentTree(): VNode | null {
   const chat = useChat();
   const children = [...chat.sessions.value.values()].filter(({ parentId }) => parentId);
-  const running = children.filter(({ status }) => status === 'running');
+  const atWork = children.filter(isAtWork);
+  const inBackground = atWork.filter(({ background }) => background).length;
+  const summary = dotted(
+    atWork.length > 0 && `${atWork.length} at work`,
+    inBackground > 0 && `${inBackground} in the background`,
+  );
   const fold = useFold('agents');
   if (!children.length) return null;
   return (
     <nav class="agent-tree" aria-label="Agents">
       <Disclosure fold={fold}>
-        <strong>Agents</strong> <Badge>{children.length}</Badge>{' '}
-        {running.length > 0 && <span class="clipped muted">{running.length} at work</span>}
+        <strong>Agents</strong> <Badge>{children.length}</Badge> <span class="clipped muted">{summary}</span>
       </Disclosure>
       {fold.open && <Branch parentId={chat.id} />}
     </nav>
@@ -30,6 +37,7 @@ function Branch({ parentId }: { parentId: string }): VNode | null {
       {children.map((session) => (
         <li key={session.id}>
           <Agent session={session} />
+          {session.receipt && <Receipt text={session.receipt} />}
           <Branch parentId={session.id} />
         </li>
       ))}

@@ -2,21 +2,32 @@ import { useSignalEffect } from '@preact/signals';
 import type { VNode } from 'preact';
 import { useRef } from 'preact/hooks';
 import type { EditingMode } from '../../src/protocol/changes';
+import { isAtWork } from '../agents/states';
 import { TextInput } from '../controls/text-input';
 import { Button, Dropdown, IconButton } from '../controls/toolkit';
 import { ask } from '../host';
 import { useChat } from '../state/context';
 import type { Panel } from '../state/panel';
 import { modelName, spending } from '../wording';
+import { useCompletion } from './completion';
+import { suggestionsFor } from './suggestions';
 
 const MODES: { value: EditingMode; text: string; hint: string }[] = [
   { value: 'preview', text: 'Preview', hint: 'Edits wait for you to accept them' },
   { value: 'apply', text: 'Apply', hint: 'Edits land at once, for you to keep or revert' },
 ];
 
-export function Composer({ panel, onSent }: { panel: Panel; onSent: () => void }): VNode {
+export function Composer({ panel, onSent }: { panel: Panel; onSent: (to: string) => void }): VNode {
   const chat = useChat();
-  const { busy, lead, model, mode } = chat.status.value;
+  const { busy, lead, leads, model, mode } = chat.status.value;
+  const shown = chat.sessions.value.get(chat.shownSession.value);
+  const child = shown?.parentId ? shown : undefined;
+  const steered = child && isAtWork(child) ? child.id : undefined;
+  const setDraft = (text: string): void => {
+    panel.draft = text;
+  };
+  const suggestions = steered ? [] : suggestionsFor(panel.draft, chat.status.value);
+  const completion = useCompletion(panel.draft, suggestions, setDraft);
   const input = useRef<HTMLTextAreaElement>(null);
   useSignalEffect(() => {
     if (!panel.wantsFocus.value) return;
@@ -25,39 +36,46 @@ export function Composer({ panel, onSent }: { panel: Panel; onSent: () => void }
   });
   const send = (): void => {
     if (!panel.draft.trim()) return;
-    ask({ type: 'send', text: panel.takeDraft() });
+    const text = panel.takeDraft();
+    ask(steered ? { type: 'steerAgent', sessionId: steered, text } : { type: 'send', text });
     input.current?.focus();
-    onSent();
+    onSent(steered ?? chat.id);
   };
+  const more = steered ? `Steer ${chat.nameOf(steered)} as it works` : `Tell the ${lead} more as it works`;
 
   return (
     <div class="composer">
+      {completion.list}
       <div class="field">
+        {child && (
+          <div class="caption addressee" role="status">
+            To <strong>{steered ? chat.nameOf(steered) : lead}</strong>
+            {!steered && `, since ${chat.nameOf(child.id)} has ended`}
+          </div>
+        )}
         <TextInput
           label="Message"
-          placeholder={busy ? `Tell the ${lead} more as it works` : 'Ask a question or describe a change'}
+          placeholder={busy ? more : 'Describe a change, or @ a specialist'}
           value={panel.draft}
           inputRef={input}
-          onInput={(text) => {
-            panel.draft = text;
-          }}
+          completion={completion}
+          onInput={setDraft}
           onSubmit={send}
         />
         <div class="composer-bar">
+          <Dropdown
+            key={leads.map(({ name }) => name).join()}
+            label="Lead"
+            value={lead}
+            options={leads.map(({ name, summary }) => ({ value: name, text: name, hint: summary }))}
+            onChange={(lead) => ask({ type: 'setLead', lead })}
+          />
           <Dropdown
             label="Editing mode"
             value={mode}
             options={MODES}
             onChange={(mode) => ask({ type: 'setMode', mode })}
           />
-          <Button
-            look="quiet"
-            class="model"
-            label={`Model: ${model}`}
-            onClick={() => ask({ type: 'remedy', remedy: 'selectModel' })}
-          >
-            <div class="clipped">{modelName(model) || 'Select model'}</div>
-          </Button>
           {busy && <IconButton icon="stop-circle" label="Stop" onClick={() => ask({ type: 'stop' })} />}
           <IconButton
             look="primary"
@@ -69,8 +87,18 @@ export function Composer({ panel, onSent }: { panel: Panel; onSent: () => void }
           />
         </div>
       </div>
-      <div class="caption spending" title="Used by all agents in this chat">
-        {spending([...chat.sessions.value.values()])}
+      <div class="composer-foot">
+        <Button
+          look="quiet"
+          class="model"
+          label={`Model: ${model}`}
+          onClick={() => ask({ type: 'remedy', remedy: 'selectModel' })}
+        >
+          <div class="clipped">{modelName(model) || 'Select model'}</div>
+        </Button>
+        <div class="caption spending" title="Used by all agents in this chat">
+          {spending([...chat.sessions.value.values()])}
+        </div>
       </div>
     </div>
   );

@@ -1,11 +1,16 @@
 import './dock.css';
 import type { ComponentChildren, VNode } from 'preact';
+import type { Approval } from '../../src/protocol/events';
 import type { ChatStatus } from '../../src/protocol/view';
 import { useChat } from '../state/context';
 import { plural } from '../wording';
 import { ApprovalCard } from './approval-card';
+import { BudgetCard } from './budget-card';
 import { Changes } from './changes';
+import { PlanFile } from './plan-file';
 import { PreviewCard } from './preview-card';
+import { QuestionCard } from './question-card';
+import { Todos } from './todos';
 import { Unapplied } from './unapplied';
 
 /** What stays in view below the transcript: all that needs the user, the changes, and its child, the composer. */
@@ -16,7 +21,7 @@ export function Dock({ children }: { children: ComponentChildren }): VNode {
       <div class="decisions">
         <div>
           {status.approvals.map((approval) => (
-            <ApprovalCard key={approval.id} approval={approval} />
+            <Waiting key={approval.id} approval={approval} />
           ))}
           {status.previews
             .filter(({ open }) => open)
@@ -25,6 +30,8 @@ export function Dock({ children }: { children: ComponentChildren }): VNode {
             ))}
         </div>
       </div>
+      <PlanFile />
+      <Todos />
       <Unapplied />
       <Changes />
       {children}
@@ -33,6 +40,11 @@ export function Dock({ children }: { children: ComponentChildren }): VNode {
       </div>
     </footer>
   );
+}
+
+function Waiting({ approval }: { approval: Approval }): VNode {
+  if (approval.kind === 'question') return <QuestionCard approval={approval} />;
+  return approval.kind === 'budget' ? <BudgetCard approval={approval} /> : <ApprovalCard approval={approval} />;
 }
 
 function announcement({ approvals, previews, busy }: ChatStatus): string {

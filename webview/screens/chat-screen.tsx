@@ -1,6 +1,8 @@
 import type { VNode } from 'preact';
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import { StopAgent } from '../agents/agent';
 import { AgentTree } from '../agents/agent-tree';
+import { isAtWork } from '../agents/states';
 import { Composer } from '../dock/composer';
 import { Dock } from '../dock/dock';
 import { useChat } from '../state/context';
@@ -30,9 +32,9 @@ export function ChatScreen({ panel }: { panel: Panel }): VNode {
   const show = (id: string): void => {
     chat.shownSession.value = id;
   };
-  const showLatest = (): void => {
-    show(chat.id);
-    lead.follow();
+  const showLatest = (id: string): void => {
+    show(id);
+    (id === chat.id ? lead : child).follow();
   };
   return (
     <>
@@ -40,6 +42,7 @@ export function ChatScreen({ panel }: { panel: Panel }): VNode {
       {parentId && (
         <BackBar label={`Back to ${chat.nameOf(parentId)}`} onBack={() => show(parentId)}>
           <strong>{chat.nameOf(sessionId)}</strong> <span class="clipped muted">{session.title}</span>
+          {isAtWork(session) && <StopAgent sessionId={sessionId} />}
         </BackBar>
       )}
       {isEmpty ? (

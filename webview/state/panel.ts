@@ -64,6 +64,10 @@ export class Panel {
         case 'history':
           this.history.value = message.chats;
           break;
+        case 'showAgent':
+          this.history.value = null;
+          if (this.chat.value) this.chat.value.shownSession.value = message.sessionId;
+          break;
         case 'output': {
           const outputs = this.chat.value?.outputs;
           if (outputs) outputs.value = { ...outputs.value, [message.rowId]: message.text };

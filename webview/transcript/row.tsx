@@ -3,27 +3,33 @@ import type { VNode } from 'preact';
 import type { Row } from '../../src/protocol/view';
 import { Disclosure } from '../controls/disclosure';
 import { Markdown } from '../markdown/markdown';
-import { useFold } from '../state/context';
+import { useChat, useFold } from '../state/context';
+import { Message } from './message';
 import { Notice } from './notice';
 import { Request } from './request';
 import { TaskCard } from './task-card';
 import { ToolCard } from './tool-card';
 
 export function TranscriptRow({ row }: { row: Signal<Row> }): VNode {
-  return <div class={`row row-${row.value.kind}`}>{contentOf(row.value)}</div>;
+  return <div class={`row row-${row.value.kind}`}>{contentOf(row.value, useChat().id)}</div>;
 }
 
-function contentOf(row: Row): VNode {
+/** What a child is told, by its parent or by the user. */
+function Bubble({ from, text }: { from: string; text: string }): VNode {
+  return (
+    <article class="bubble" aria-label={from}>
+      <div class="caption">{from}</div>
+      <Markdown text={text} />
+    </article>
+  );
+}
+
+function contentOf(row: Row, chatId: string): VNode {
   switch (row.kind) {
     case 'user':
-      return <Request id={row.id} text={row.text} />;
+      return row.sessionId === chatId ? <Request id={row.id} text={row.text} /> : <Bubble from="You" text={row.text} />;
     case 'brief':
-      return (
-        <article class="bubble" aria-label="Brief">
-          <div class="caption">Brief</div>
-          <Markdown text={row.text} />
-        </article>
-      );
+      return <Bubble from="Brief" text={row.text} />;
     case 'text':
       return <Markdown text={row.text} />;
     case 'thinking':
@@ -39,7 +45,7 @@ function contentOf(row: Row): VNode {
     case 'tool':
       return row.childId ? <TaskCard row={row} childId={row.childId} /> : <ToolCard row={row} />;
     case 'message':
-      return <Notice level="info" text={row.text} />;
+      return <Message row={row} />;
     case 'notice':
       return <Notice level={row.level} text={row.text} remedy={row.remedy} />;
   }

@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import type { Row, ToolRow } from '../../src/protocol/view';
 import { Agent } from '../agents/agent';
+import { Receipt } from '../agents/receipt';
 import { Disclosure } from '../controls/disclosure';
 import { useChat, useFold } from '../state/context';
 import { WholeResult } from './output';
@@ -11,20 +12,18 @@ export function TaskCard({ row, childId }: { row: Row & ToolRow; childId: string
   const child = useChat().sessions.value.get(childId);
   const report = useFold(row.id);
   if (!child) return <ToolCard row={row} />;
-  // The receipt's first line gives the outcome, model and cost, which the card shows already.
-  const receipt = row.detail?.kind === 'task' ? row.detail.receipt.replace(/^.*\n/, '') : undefined;
+  // A call that does not wait for its child has neither a receipt nor a report of its own.
+  const receipt = row.detail?.kind === 'task' ? row.detail.receipt : child.receipt;
+  const hasReport = row.detail?.kind === 'task' && !child.background;
   return (
     <article class="task" aria-label={`Task for ${child.agent}`}>
       <Agent session={child} />
-      {receipt && (
-        <div class="receipt">
-          <div class="plain-text">
-            {receipt.split('`').map((piece, index) => (index % 2 ? <code>{piece}</code> : piece))}
-          </div>
-          <Disclosure fold={report}>Report</Disclosure>
-          {report.open && <WholeResult rowId={row.id} />}
-        </div>
-      )}
+      <div class="receipt">
+        {receipt && <Receipt text={receipt} />}
+        <div class="plain-text">Why this agent: {child.why}.</div>
+        {hasReport && <Disclosure fold={report}>Report</Disclosure>}
+        {hasReport && report.open && <WholeResult rowId={row.id} />}
+      </div>
     </article>
   );
 }

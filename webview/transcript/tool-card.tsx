@@ -20,6 +20,19 @@ const TOOLS: Record<string, { icon: string; title: string }> = {
   delete: { icon: 'trash', title: 'Delete' },
   bash: { icon: 'terminal', title: 'Run' },
   task: { icon: 'organization', title: 'Delegate' },
+  parallel_tasks: { icon: 'type-hierarchy', title: 'Plan' },
+  change_plan: { icon: 'type-hierarchy', title: 'Change plan' },
+  tasks: { icon: 'tasklist', title: 'Tasks' },
+  check: { icon: 'beaker', title: 'Check' },
+  todo: { icon: 'checklist', title: 'To-do list' },
+  question: { icon: 'question', title: 'Ask' },
+  ask_parent: { icon: 'question', title: 'Ask the lead' },
+  skill_query: { icon: 'organization', title: 'Ask a specialist' },
+  post: { icon: 'megaphone', title: 'Post to' },
+  follow: { icon: 'rss', title: 'Follow' },
+  web_fetch: { icon: 'globe', title: 'Fetch' },
+  web_search: { icon: 'globe', title: 'Search the web' },
+  diff: { icon: 'diff', title: 'Diff' },
 };
 
 const STATES: Partial<Record<ToolState, string>> = {
@@ -47,7 +60,7 @@ export function ToolCard({ row }: { row: Row & ToolRow }): VNode {
         <button type="button" class="line" title={subject} disabled={!hasBody} onClick={openFile ?? fold.toggle}>
           {state === 'running' ? <Spinner /> : <Icon name={icon} />}
           <span class="tool-title">{title}</span>
-          <span class={`clipped tool-subject${name === 'bash' ? ' code' : ''}`}>
+          <span class={`clipped tool-subject${isCommand(row) ? ' code' : ''}`}>
             <ExactText text={subject} />
           </span>
           <span class="tool-outcome">{outcomeOf(row)}</span>
@@ -73,6 +86,10 @@ function outcomeOf({ state, detail }: ToolRow): VNode | string | undefined {
   return detail && 'summary' in detail ? detail.summary : undefined;
 }
 
+function isCommand({ name }: ToolRow): boolean {
+  return name === 'bash' || name === 'check';
+}
+
 function firstLineOf(diff: string): number | undefined {
   const start = /^@@ -\S+ \+(\d+)/.exec(diff)?.[1];
   return start ? Number(start) : undefined;
@@ -86,7 +103,7 @@ function Result({ row }: { row: Row & ToolRow }): VNode {
   if (!row.excerpt || whole.open) return <WholeResult rowId={row.id} />;
   return (
     <>
-      <Output text={row.excerpt} fromEnd={row.name === 'bash'} />
+      <Output text={row.excerpt} fromEnd={isCommand(row)} />
       {row.state !== 'running' && row.excerpt.length >= FULL_EXCERPT && (
         <Button look="quiet" onClick={whole.toggle}>
           Show the whole result
