@@ -10,6 +10,7 @@ import { useChat } from '../state/context';
 import type { Panel } from '../state/panel';
 import { modelName, spending } from '../wording';
 import { useCompletion } from './completion';
+import { SandboxSwitch } from './sandbox-switch';
 import { suggestionsFor } from './suggestions';
 
 const MODES: { value: EditingMode; text: string; hint: string }[] = [
@@ -88,6 +89,7 @@ export function Composer({ panel, onSent }: { panel: Panel; onSent: (to: string)
         </div>
       </div>
       <div class="composer-foot">
+        <SandboxSwitch />
         <Button
           look="quiet"
           class="model"

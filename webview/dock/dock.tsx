@@ -7,6 +7,7 @@ import { plural } from '../wording';
 import { ApprovalCard } from './approval-card';
 import { BudgetCard } from './budget-card';
 import { Changes } from './changes';
+import { Jobs } from './jobs';
 import { PlanFile } from './plan-file';
 import { PreviewCard } from './preview-card';
 import { QuestionCard } from './question-card';
@@ -32,6 +33,7 @@ export function Dock({ children }: { children: ComponentChildren }): VNode {
       </div>
       <PlanFile />
       <Todos />
+      <Jobs />
       <Unapplied />
       <Changes />
       {children}

@@ -1,3 +1,4 @@
+import { spawnSync } from 'node:child_process';
 import { expect, test } from 'vitest';
 import { findShell, SystemShell } from '../../../src/adapters/node/shell';
 import { call, calls } from '../../support/model-server';
@@ -7,13 +8,13 @@ import { setUp } from '../../support/tutti';
 
 const PATIENT = { timeout: 20_000 };
 
-function start(command) {
+function start(command, shell = new SystemShell()) {
   const controller = new AbortController();
   let output = '';
   const onOutput = (text) => {
     output += text;
   };
-  const exited = new SystemShell().run({ command, cwd: scratchFolder(), onOutput, signal: controller.signal });
+  const exited = shell.run({ command, cwd: scratchFolder(), onOutput, signal: controller.signal });
   return { stop: () => controller.abort(), ended: exited.then((code) => ({ code, output })) };
 }
 
@@ -76,3 +77,15 @@ test.each([
   const searchPath = '.;C:\\Windows\\System32;C:\\Git\\cmd;C:\\PowerShell';
   expect(findShell('win32', searchPath, (file) => files.includes(file))).toBe(shell);
 });
+
+// `.ci/run` installs PowerShell.
+test.runIf(spawnSync('pwsh', ['-Version']).status === 0)(
+  "PowerShell gives UTF-8 and a program's own exit code",
+  async () => {
+    const inPowerShell = (command) => start(command, new SystemShell([], 'pwsh')).ended;
+    const results = await Promise.all(
+      ['Write-Output "привет" # a comment', 'node -e "process.exit(3)"', 'Get-Item no-such-file'].map(inPowerShell),
+    );
+    expect(results).toMatchObject([{ code: 0, output: 'привет\n' }, { code: 3 }, { code: 1 }]);
+  },
+);
