@@ -4,9 +4,10 @@ import { messageOf, Problem } from '../engine/problem';
 export const USAGE = `Usage: tutti [COMMAND] [OPTIONS]
 
   tutti [--model PROVIDER/ID] [--agent NAME] [--session ID] [--yes]
-      Chat in this folder.
+      Chat in this folder. There, /help lists the commands.
   tutti run [--model PROVIDER/ID] [--agent NAME] [--session ID] [--yes] [--json] PROMPT
       Make one request. --yes approves whatever would ask; --json prints events as lines.
+      Piped text is added to PROMPT. Start with @NAME to ask a specialist.
   tutti sessions [--json]
       List this folder's sessions, children included.
   tutti changes [--session ID] [--json]
@@ -18,7 +19,16 @@ export const USAGE = `Usage: tutti [COMMAND] [OPTIONS]
   tutti storage [--json] [--clean [--older-than DAYS --yes]]
       Show what Tutti keeps on disk, or clean it up.
 
-The key comes from ANTHROPIC_API_KEY. Exit codes: 0 done, 1 failed, 2 bad usage, 3 step limit, 130 stopped.`;
+The key comes from ANTHROPIC_API_KEY. NO_COLOR turns colour off.
+
+Exit codes:
+    0  done
+    1  failed
+    2  bad usage
+    3  ended by a step limit, a budget or a loop
+    4  blocked on something that needs a person
+  130  stopped with Ctrl+C
+  143  interrupted by SIGTERM or a closed terminal`;
 
 const OPTIONS = {
   model: { type: 'string' },
@@ -65,7 +75,6 @@ export function readArguments(args: string[]): Arguments {
 
   const stray = Object.keys(options).find((option) => !(COMMANDS[command] as string[]).includes(option));
   if (stray) throw new BadUsage(`--${stray} does not go with "${command}".`);
-  if (command === 'run' && !prompt.trim()) throw new BadUsage('Say what to do: tutti run "…"');
   if (command !== 'run' && prompt) throw new BadUsage(`"${command}" does not take "${prompt}".`);
   if (options.session && options.file) throw new BadUsage('Give --session or --file, not both.');
   if (!['skip', 'restore', undefined].includes(options['on-conflict']))

@@ -8,6 +8,7 @@ import { messageOf, Problem } from '../engine/problem';
 import { type Arguments, BadUsage, readArguments, USAGE } from './arguments';
 import { chatOfSession, latestChat, listChanges, listSessions } from './listings';
 import { print, tell } from './output';
+import { requestFrom } from './piped-input';
 import { redo, revert } from './revert';
 import { storage } from './storage';
 import { converse, runOnce } from './talk';
@@ -21,7 +22,7 @@ async function dispatch({ command, prompt, options }: Arguments, chats: Chats, h
     case 'chat':
       return converse(chats, { model, lead, session });
     case 'run':
-      return runOnce(chats, prompt, { model, lead, session, json });
+      return runOnce(chats, await requestFrom(prompt), { model, lead, session, json });
     case 'sessions':
       await listSessions(chats, json);
       return 0;

@@ -1,52 +1,111 @@
 import type { Chat } from '../engine/chat';
+import type { ChatState } from '../engine/session/state';
 import { firstLine } from '../engine/wording';
-import type { BusEvent } from '../protocol/events';
-import { plain, tell } from './output';
+import type { BusEvent, EventOf } from '../protocol/events';
+import type { TeamMessage, Todo } from '../protocol/team';
+import { liveRows, nameOf } from './agent-tree';
+import { endLine, print, printPiece, type Style, styled, tell } from './output';
+import type { Screen } from './screen';
+
+const TODO_MARKS: Record<Todo['status'], string> = { pending: '[ ]', active: '[>]', done: '[x]', blocked: '[!]' };
+/** Where there is a live tree, a child's looking around shows there and leaves no line behind. */
+const LOOKING = new Set(['read', 'glob', 'grep', 'find_tools']);
+/** What these do is printed in full by other means. */
+const SELF_EVIDENT = new Set(['todo', 'question', 'post', 'ask_parent']);
+const TICK_MS = 1000;
 
 /** Prints the lead's words as they stream, and a line for each step of the team. Gives a function that ends this. */
-export function showProgress(chat: Chat): () => void {
-  const subjects = new Map<string, string>();
-  let lineIsOpen = false;
-  const closeLine = (): void => {
-    if (lineIsOpen) process.stdout.write('\n');
-    lineIsOpen = false;
-  };
-  const step = (sessionId: string, text: string, style: Parameters<typeof tell>[1] = 'dim'): void => {
-    closeLine();
-    tell(sessionId === chat.id ? text : `  ${chat.log.state.session(sessionId).agent}: ${text}`, style);
-  };
+export function showProgress(chat: Chat, screen?: Screen): () => void {
+  const { state } = chat.log;
+  const toolNames = new Map<string, string>();
+  /** Specialists that the user addressed by name. Their words are the answer. */
+  const addressed = new Set<string>();
+  const step = (sessionId: string, text: string, style: Style = 'dim'): void =>
+    tell(sessionId === chat.id ? text : `  ${nameOf(state, sessionId)}: ${text}`, style);
 
-  return chat.log.subscribe((event: BusEvent) => {
+  const show = (event: BusEvent): void => {
     switch (event.type) {
       case 'reply.delta':
-        if (event.sessionId !== chat.id || event.kind !== 'text') break;
-        process.stdout.write(plain(event.text));
-        lineIsOpen = !event.text.endsWith('\n');
+        if (event.sessionId === chat.id && event.kind === 'text') printPiece(event.text);
         break;
       case 'reply':
-        if (event.sessionId === chat.id) closeLine();
+        if (event.sessionId === chat.id) endLine();
+        // Whole, since the lead or another specialist may be speaking too.
+        if (addressed.has(event.sessionId))
+          for (const block of event.blocks) if (block.type === 'text' && block.text.trim()) print(block.text.trim());
         break;
       case 'reply.retried':
+        if (event.sessionId === chat.id) endLine();
         step(event.sessionId, `${event.message} Trying again in ${Math.ceil(event.waitMs / 1000)} s.`, 'yellow');
         break;
-      case 'tool.started':
-        subjects.set(event.callId, event.name);
-        step(event.sessionId, `· ${event.name} ${firstLine(event.subject)}`);
-        break;
-      case 'tool.finished': {
-        const said =
-          event.detail?.kind === 'command' ? (event.text.split('\n').at(-1) ?? '') : firstLine(event.text, 300);
-        if (event.detail?.kind === 'task') step(event.sessionId, `  ${event.detail.receipt.replaceAll('\n', ' ')}`);
-        else if (event.status !== 'done') step(event.sessionId, `  ${subjects.get(event.callId)}: ${said}`, 'yellow');
-        subjects.delete(event.callId);
+      case 'tool.started': {
+        toolNames.set(event.callId, event.name);
+        const isInTree = screen && event.sessionId !== chat.id && LOOKING.has(event.name);
+        if (!isInTree && !SELF_EVIDENT.has(event.name))
+          step(event.sessionId, `· ${event.name} ${firstLine(event.subject)}`);
         break;
       }
+      case 'tool.finished': {
+        const { sessionId, callId, status, detail } = event;
+        if (status !== 'done' && status !== 'stopped' && detail?.kind !== 'task')
+          step(sessionId, `  ${toolNames.get(callId)}: ${whatWentWrong(event)}`, 'yellow');
+        toolNames.delete(callId);
+        break;
+      }
+      case 'check.ended':
+        step(
+          event.sessionId,
+          `· check ${firstLine(event.command)}: ${event.exitCode === 0 ? 'passed' : 'failed'}`,
+          event.exitCode === 0 ? 'dim' : 'yellow',
+        );
+        break;
+      case 'task.started':
+        if (state.requests.includes(event.callId)) addressed.add(event.sessionId);
+        break;
+      case 'task.ended': {
+        const { sessionId, outcome, receipt } = event;
+        const named = receipt.replace(state.session(sessionId).agent, nameOf(state, sessionId));
+        addressed.delete(sessionId);
+        tell(`  ${named.replaceAll('\n', '\n    ')}`, outcome === 'completed' ? 'dim' : 'yellow');
+        break;
+      }
+      case 'inbox.posted':
+        tellMessage(event, state);
+        break;
+      case 'todos.set':
+        for (const { status, text } of event.todos) tell(`${TODO_MARKS[status]} ${firstLine(text, 200)}`, 'dim');
+        break;
       case 'notice':
         step(event.sessionId, event.message, 'yellow');
         break;
       case 'run.ended':
-        if (event.sessionId === chat.id) closeLine();
+        if (event.sessionId === chat.id) endLine();
         break;
     }
+  };
+
+  const unsubscribe = chat.log.subscribe((event) => {
+    show(event);
+    screen?.drawSoon();
   });
+  if (!screen) return unsubscribe;
+  screen.status = (columns, mostRows) => liveRows(state, columns, mostRows).map((row) => styled('cyan', row));
+  const clock = setInterval(() => chat.busy && screen.drawSoon(), TICK_MS).unref();
+  return () => {
+    unsubscribe();
+    clearInterval(clock);
+  };
+}
+
+function whatWentWrong({ detail, text }: EventOf<'tool.finished'>): string {
+  if (detail?.kind === 'command') return text.split('\n').at(-1) ?? '';
+  return firstLine(detail?.kind === 'plan' ? (text.split(/<\/?tutti>/).at(-2) ?? text) : text, 300);
+}
+
+/** What agents say to each other. Briefs and results show as their calls and receipts. */
+function tellMessage({ from, to, channel, intent, text }: TeamMessage, state: ChatState): void {
+  if (channel === 'task.reassign') tell(`  ${firstLine(text, 300)}`, 'yellow');
+  if (intent !== 'finding' && intent !== 'question' && intent !== 'answer') return;
+  const reader = intent === 'finding' ? `#${channel}` : to.map((id) => nameOf(state, id)).join(', ');
+  tell(`  ${nameOf(state, from)} → ${reader}: ${firstLine(text, 300)}`, 'dim');
 }

@@ -1,85 +1,148 @@
 import { OtherBranch } from '../engine/changes/branches';
-import { unifiedDiff } from '../engine/changes/excerpts';
-import { diffLines } from '../engine/changes/line-diff';
 import { byFile } from '../engine/changes/parts';
-import { shownLines } from '../engine/changes/shown-lines';
+import type { Preview } from '../engine/changes/previews';
 import type { Chat } from '../engine/chat';
-import type { FileContent, Files } from '../engine/ports';
+import type { Files } from '../engine/ports';
 import { messageOf } from '../engine/problem';
-import type { Approval, EventOf } from '../protocol/events';
+import type { Approval } from '../protocol/events';
+import { nameOf } from './agent-tree';
 import type { Keyboard } from './keyboard';
-import { tell, tellDiff } from './output';
+import { tell } from './output';
+import { prepareChange } from './show-change';
 
-const MOST_DIFF_LINES = 400;
 const ALL = { kind: 'all' } as const;
 
-export async function tellChange(
-  {
-    file,
-    label,
-    before,
-    after,
-  }: { file: string; label: string; before: FileContent | null; after: FileContent | null },
-  files: Files,
-): Promise<void> {
-  const [from, to] = [
-    await shownLines(before, files.encodingOf(file)),
-    await shownLines(after, files.encodingOf(file)),
-  ];
-  tell(`${label}${before ? '' : ' (new)'}${after ? '' : ' (deleted)'}`, 'bold');
-  tellDiff(unifiedDiff(from, to, diffLines(from, to), MOST_DIFF_LINES) || '(no lines of text differ)');
-}
+const WISHES: Record<Exclude<Approval['kind'], 'question' | 'budget'>, string> = {
+  command: 'run',
+  checks: 'run these checks',
+  read: 'read',
+  write: 'change',
+  web: 'fetch',
+};
 
-/** Puts a chat's approvals and previews to the user, one at a time. Gives a function that ends this. */
-export function askInTerminal(chat: Chat, files: Files, keyboard: Keyboard): () => void {
-  let turn: Promise<void> = Promise.resolve();
-  let run = new AbortController();
+/** Puts a chat's approvals and previews to the user, one at a time, whichever agent asks and whenever it does. */
+export class Questions {
+  private readonly unsubscribe: () => void;
+  private readonly asked = new Set<string>();
+  /** Ends once the question on screen needs no answer, as when its agent is stopped. */
+  private present?: { id: string; controller: AbortController };
+  private isDisposed = false;
 
-  /** Gives the choice's first letter, with any reason after a "no"; nothing if no answer can come. */
-  const choose = async (prompt: string, words: string[]): Promise<{ choice: string; reason: string } | undefined> => {
-    for (;;) {
-      const line = await keyboard.answer(prompt, run.signal);
-      if (line === undefined) return undefined;
-      const [, word = '', reason = ''] = /^\s*([a-z]*)[\s,:]*(.*)$/i.exec(line) ?? [];
+  constructor(
+    private readonly chat: Chat,
+    private readonly files: Files,
+    private readonly keyboard: Keyboard,
+  ) {
+    this.unsubscribe = chat.log.subscribe(({ type }) => {
+      if (/^(approval|preview|work)\.|^(run|task)\.ended$/.test(type)) this.update();
+    });
+    this.update();
+  }
+
+  dispose(): void {
+    this.isDisposed = true;
+    this.unsubscribe();
+    this.present?.controller.abort();
+  }
+
+  private update(): void {
+    const { approvals, previews } = this.chat.log.state;
+    const open = [...approvals.values(), ...previews.open()];
+    const { present } = this;
+    if (present && !open.some(({ id }) => id === present.id)) present.controller.abort();
+    const next = open.find(({ id }) => !this.asked.has(id));
+    if (present || !next || this.isDisposed) return;
+
+    const controller = new AbortController();
+    this.present = { id: next.id, controller };
+    this.asked.add(next.id);
+    // Work that is set aside opens a preview and closes it in the same breath.
+    Promise.resolve()
+      .then(() => ('changes' in next ? this.review(next, controller.signal) : this.ask(next, controller.signal)))
+      .catch((error) => tell(messageOf(error), 'red'))
+      .finally(() => {
+        this.present = undefined;
+        this.update();
+      });
+  }
+
+  private async ask(approval: Approval, signal: AbortSignal): Promise<void> {
+    const { id, sessionId, kind, subject, reason } = approval;
+    const { approvals, log } = this.chat;
+    const name = nameOf(log.state, sessionId);
+    if (kind === 'question') {
+      const answer = await this.interview(name, approval, signal);
+      if (!signal.aborted) await approvals.answer(id, Boolean(answer), answer);
+      return;
+    }
+    const options = kind === 'budget' ? '[y]es or [n]o' : '[y]es, or [n]o and a reason';
+    const answer = await this.choose(`${reason} ${options}: `, ['yes', 'no'], signal, () => {
+      if (kind !== 'budget') tell(`${name} wants to ${WISHES[kind]}:`, 'bold');
+      tell(subject, kind === 'budget' ? 'bold' : 'cyan');
+    });
+    if (!signal.aborted) await approvals.answer(id, answer?.choice === 'yes', answer?.reason);
+  }
+
+  private async interview(name: string, { subject, choices = [] }: Approval, signal: AbortSignal): Promise<string> {
+    const prompt = `${choices.length ? 'A number or your own words' : 'Your answer'} (Enter leaves it to the ${name}): `;
+    const line = await this.keyboard.answer(prompt, signal, () => {
+      tell(`${name} asks: ${subject}`, 'bold');
+      for (const [index, choice] of choices.entries()) tell(`  ${index + 1}. ${choice}`, 'cyan');
+    });
+    const answer = line?.trim() ?? '';
+    return choices[Number(/^(\d+)[.)]?$/.exec(answer)?.[1]) - 1] ?? answer;
+  }
+
+  private async review({ id, sessionId, changes }: Preview, signal: AbortSignal): Promise<void> {
+    const { chat } = this;
+    try {
+      const diffs: (() => void)[] = [];
+      // Whole, since the user accepts all of it.
+      for (const file of byFile(changes).keys())
+        diffs.push(await prepareChange({ file, ...(await chat.review.proposal(id, file)) }, this.files, Infinity));
+      const prompt = 'Accept? [y]es, [n]o and a reason, or [a]ll from now on: ';
+      const answer = await this.choose(prompt, ['yes', 'no', 'all'], signal, () => {
+        tell(`${nameOf(chat.log.state, sessionId)} proposes:`, 'bold');
+        for (const tellDiff of diffs) tellDiff();
+      });
+      if (signal.aborted) return;
+      if (!answer || answer.choice === 'no') return await chat.review.reject(id, ALL, answer?.reason);
+      if (answer.choice === 'all') await chat.configure({ mode: 'apply' });
+      await this.accept(id, signal);
+    } catch (error) {
+      if (signal.aborted) return;
+      // Its author waits for a decision.
+      await chat.review.reject(id, ALL, messageOf(error));
+      throw error;
+    }
+  }
+
+  private async accept(id: string, signal: AbortSignal): Promise<void> {
+    const { review } = this.chat;
+    const conflicts = await review.accept(id, ALL).catch(async (error) => {
+      const again =
+        error instanceof OtherBranch
+          ? await this.choose(`${error.message} Apply them here? [y]es or [n]o: `, ['yes', 'no'], signal)
+          : undefined;
+      if (again?.choice !== 'yes') throw error;
+      return review.accept(id, ALL, { onOtherBranch: true });
+    });
+    for (const { message } of conflicts) tell(`Not applied: ${message}`, 'yellow');
+  }
+
+  /** Asks until the line is one of the words or its first letter. Only a "no" may have more after it. */
+  private async choose(
+    prompt: string,
+    words: string[],
+    signal: AbortSignal,
+    introduce?: () => void,
+  ): Promise<{ choice: string; reason: string } | undefined> {
+    let line = await this.keyboard.answer(prompt, signal, introduce);
+    for (; line !== undefined; line = await this.keyboard.answer(prompt, signal)) {
+      const [, word = '', reason = ''] = /^\s*([a-z]*)[\s,:.]*(.*)$/is.exec(line) ?? [];
       const choice = words.find((option) => [option, option[0]].includes(word.toLowerCase()));
       if (choice && (choice === 'no' || !reason)) return { choice, reason };
     }
-  };
-
-  const approve = async ({ id, sessionId, kind, subject, reason }: Approval): Promise<void> => {
-    if (!chat.log.state.approvals.has(id)) return;
-    tell(`${chat.log.state.session(sessionId).agent} wants to ${kind === 'command' ? 'run' : kind}:`, 'bold');
-    tell(subject, 'cyan');
-    const answer = await choose(`${reason} [y]es, or [n]o and a reason: `, ['yes', 'no']);
-    if (!run.signal.aborted) await chat.approvals.answer(id, answer?.choice === 'yes', answer?.reason);
-  };
-
-  const review = async ({ id, changes }: EventOf<'preview.opened'>): Promise<void> => {
-    if (!chat.log.state.previews.open().some((preview) => preview.id === id)) return;
-    for (const file of byFile(changes).keys())
-      await tellChange({ file, ...(await chat.review.proposal(id, file)) }, files);
-    const answer = await choose('Accept? [y]es, [n]o and a reason, or [a]ll from now on: ', ['yes', 'no', 'all']);
-    if (run.signal.aborted) return;
-    if (!answer || answer.choice === 'no') return chat.review.reject(id, ALL, answer?.reason);
-    if (answer.choice === 'all') await chat.configure({ mode: 'apply' });
-    try {
-      await chat.review.accept(id, ALL);
-    } catch (error) {
-      const again =
-        error instanceof OtherBranch &&
-        (await choose(`${error.message} Apply them here? [y]es or [n]o: `, ['yes', 'no']));
-      if (again && again.choice === 'yes') await chat.review.accept(id, ALL, { onOtherBranch: true });
-      else await chat.review.reject(id, ALL, messageOf(error));
-    }
-  };
-
-  const enqueue = (question: () => Promise<void>): void => {
-    turn = turn.then(question).catch((error) => tell(messageOf(error), 'red'));
-  };
-  return chat.log.subscribe((event) => {
-    if (event.type === 'approval.asked') enqueue(() => approve(event.approval));
-    else if (event.type === 'preview.opened') enqueue(() => review(event));
-    else if (event.type === 'run.started' && event.sessionId === chat.id) run = new AbortController();
-    else if (event.type === 'run.ended' && event.sessionId === chat.id) run.abort();
-  });
+    return undefined;
+  }
 }

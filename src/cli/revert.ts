@@ -3,7 +3,7 @@ import type { Chat } from '../engine/chat';
 import type { Host } from '../engine/host';
 import type { Scope } from '../protocol/changes';
 import { print, tell } from './output';
-import { tellChange } from './questions';
+import { prepareChange } from './show-change';
 
 export interface RevertOptions extends UndoOptions {
   session?: string;
@@ -28,7 +28,7 @@ export async function revert(host: Host, chat: Chat | undefined, options: Revert
   if (!options.dryRun) return report(await chat.undo.revert(scope, options), 'Reverted', options);
 
   const plan = await chat.undo.plan(scope, options);
-  for (const edit of plan.edits) await tellChange(edit, host.ports.files);
+  for (const edit of plan.edits) (await prepareChange(edit, host.ports.files))();
   return report(plan, 'Would revert', options);
 }
 

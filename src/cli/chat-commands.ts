@@ -1,0 +1,111 @@
+import type { RunResult } from '../engine/agent/run';
+import type { Chat } from '../engine/chat';
+import type { Chats } from '../engine/chats';
+import { Problem } from '../engine/problem';
+import { EditingMode } from '../protocol/changes';
+import { agentRows } from './agent-tree';
+import { listChanges, listSessions } from './listings';
+import { print, printTable, tell } from './output';
+
+/** The interactive chat, as its commands see it. */
+export interface Sitting {
+  chats: Chats;
+  chat: Chat;
+  startNew(): Promise<void>;
+  /** Work that goes on while the user types. Its end is reported. */
+  follow(work: Promise<RunResult>): void;
+  leave(): void;
+}
+
+interface ChatCommand {
+  takes?: string;
+  does: string;
+  run(sitting: Sitting, rest: string): unknown;
+}
+
+export const CHAT_COMMANDS: Record<string, ChatCommand> = {
+  agents: {
+    does: "Show this chat's agents, with their numbers.",
+    run: ({ chat: { log } }) =>
+      print(agentRows(log.state, [...log.state.sessions.values()]).join('\n') || 'No agent has worked yet.'),
+  },
+  stop: {
+    takes: '[NUMBER]',
+    does: 'Stop one agent, or all of them.',
+    run: ({ chat }, rest) => (rest ? chat.stopAgent(childNumbered(chat, rest)) : chat.stop()),
+  },
+  steer: {
+    takes: 'NUMBER TEXT',
+    does: 'Tell one agent something, for its next step.',
+    run({ chat }, rest): void {
+      const [, number = '', text = ''] = /^(\S*)\s*(.*)$/s.exec(rest) ?? [];
+      chat.steer(childNumbered(chat, number), text);
+    },
+  },
+  lead: {
+    takes: '[NAME]',
+    does: 'Pick the lead, or list who can lead.',
+    async run({ chat }, lead): Promise<void> {
+      if (lead) await chat.configure({ lead });
+      else printTable(chat.offers().leads.map(({ name, summary }) => [name, summary]));
+      tellChoices(chat);
+    },
+  },
+  model: {
+    takes: '[PROVIDER/ID]',
+    does: "Pick the lead's model.",
+    async run({ chat }, model): Promise<void> {
+      await chat.configure({ model });
+      tellChoices(chat);
+    },
+  },
+  mode: {
+    takes: 'preview|apply',
+    does: 'See each change before it is made, or let changes land at once.',
+    async run({ chat }, rest): Promise<void> {
+      const { data: mode } = EditingMode.safeParse(rest.toLowerCase());
+      if (!mode) throw new Problem('Write /mode preview or /mode apply.');
+      await chat.configure({ mode });
+      tellChoices(chat);
+    },
+  },
+  start: {
+    does: "Hand the planner's plan to the foreman.",
+    run: ({ chat, follow }) => follow(chat.startPlan()),
+  },
+  changes: { does: "List this chat's changes.", run: ({ chat }) => listChanges(chat, false) },
+  sessions: { does: "List this folder's sessions.", run: ({ chats }) => listSessions(chats, false) },
+  new: { does: 'Start a new chat.', run: (sitting) => sitting.startNew() },
+  help: {
+    does: 'Show this list.',
+    run({ chat }): void {
+      printTable(Object.entries(CHAT_COMMANDS).map(([name, { takes = '', does }]) => [`/${name} ${takes}`, does]));
+      const names = chat.offers().specialists.map(({ name }) => `@${name}`);
+      print(`To ask a specialist yourself, start with one of: ${names.join(', ')}.`);
+      print('End a line with \\ to go on in the next. Ctrl+C stops the agents.');
+    },
+  },
+  quit: { does: 'Leave. Agents at work are interrupted.', run: (sitting) => sitting.leave() },
+};
+
+export function tellChoices(chat: Chat): void {
+  const { lead, model, mode } = chat.choices();
+  tell(`The ${lead} leads, on ${model}, in ${mode} mode.`, 'dim');
+}
+
+/** Carries out a line of the chat: a command, or else a message. A path such as /etc/hosts is no command. */
+export async function takeLine(sitting: Sitting, line: string): Promise<void> {
+  const [, word, rest = ''] = /^\/([\w:-]+)(?:\s+(.*))?$/s.exec(line) ?? [];
+  const name = word?.toLowerCase() ?? '';
+  const command = Object.hasOwn(CHAT_COMMANDS, name) ? CHAT_COMMANDS[name] : undefined;
+  if (command && rest && !command.takes) throw new Problem(`/${name} takes nothing after it.`);
+  if (command) await command.run(sitting, rest);
+  else if (word && !rest) throw new Problem(`There is no command /${word}. /help lists them.`);
+  else if (line) sitting.follow(sitting.chat.send(line));
+}
+
+function childNumbered({ log }: Chat, number: string): string {
+  const id = /^[1-9]\d*$/.test(number) ? [...log.state.sessions.keys()][Number(number)] : undefined;
+  if (!id) throw new Problem(`No agent has the number "${number}". /agents shows the numbers.`);
+  return id;
+}

@@ -1,0 +1,30 @@
+import type { RunResult } from '../engine/agent/run';
+import type { Outcome } from '../protocol/events';
+import { tell } from './output';
+
+export const EXIT_CODES: Record<Outcome, number> = {
+  completed: 0,
+  error: 1,
+  step_limit: 3,
+  budget: 3,
+  loop: 3,
+  blocked: 4,
+  cancelled: 130,
+  interrupted: 143,
+};
+
+const ENDINGS: Partial<Record<Outcome, string>> = {
+  step_limit: 'The step limit was reached.',
+  loop: 'The agent kept repeating itself, and was ended.',
+  blocked: 'The agent ended with open items that it cannot do alone.',
+  cancelled: 'Stopped.',
+  interrupted: 'Interrupted.',
+};
+
+/** Says why the work ended, unless it is done, and gives the exit code for that. */
+export function tellEnding({ outcome, failure }: RunResult): number {
+  const ending = ENDINGS[outcome];
+  if (failure) tell(failure.message, 'red');
+  else if (ending) tell(ending, 'yellow');
+  return EXIT_CODES[outcome];
+}
