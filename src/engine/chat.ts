@@ -11,7 +11,6 @@ import { Undo } from './changes/undo';
 import { Writer } from './changes/writer';
 import type { Host } from './host';
 import { Lead } from './lead';
-import { resolveModel } from './models/catalogue';
 import { Approvals } from './permissions/approvals';
 import { isPlanFile } from './permissions/rights';
 import { cancelNode, checkAgain, retryNode } from './plans/steering';
@@ -134,7 +133,7 @@ export class Chat {
       (lead && present && present.model === this.usualModelOf(present.lead) ? this.usualModelOf(lead) : undefined);
     const choices: ChatChoices = { ...(mode && { mode }), ...(model && { model }), ...(lead && { lead }) };
     if (sandbox !== undefined) choices.sandbox = sandbox;
-    if (model) resolveModel(model, this.host.ports.providers);
+    if (model) this.host.models.provider(model);
     if (this.isEmpty) Object.assign(this.firstChoices, choices);
     else if (Object.keys(choices).length)
       await this.log.hold(() => this.log.append({ type: 'chat.configured', ...choices }));

@@ -1,5 +1,6 @@
 import { CommandWatch } from './changes/command-watch';
 import { FileQueue } from './changes/file-queue';
+import { Models } from './models/models';
 import type { Ports } from './ports';
 import { Degraded } from './team/degraded';
 import { Gate } from './team/gate';
@@ -12,6 +13,7 @@ export type Unattended = 'approve' | 'refuse';
 export class Host {
   readonly paths: WorkspacePaths;
   readonly commands: CommandWatch;
+  readonly models: Models;
   readonly fileQueue = new FileQueue();
   readonly gate = new Gate(() => this.ports.settings().concurrency);
   readonly degraded = new Degraded();
@@ -21,6 +23,7 @@ export class Host {
     readonly unattended?: Unattended,
   ) {
     this.paths = new WorkspacePaths(ports.roots, (path) => ports.files.realPath(path));
+    this.models = new Models(ports);
     this.commands = new CommandWatch(ports, this.paths);
   }
 

@@ -22,6 +22,13 @@ export class ModelProblem extends Problem {
   }
 }
 
+/** The request does not fit the model's context window, so only a shorter one can succeed. */
+export class Overflow extends ModelProblem {
+  constructor(message = "This chat no longer fits the model's context window. Start a new chat.") {
+    super(message, 'newChat');
+  }
+}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

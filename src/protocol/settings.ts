@@ -1,7 +1,6 @@
 import * as z from 'zod';
 import { EditingMode } from './changes';
-
-export const ModelName = z.string().regex(/^[\w.-]+\/\S+$/, 'write it as provider/id, like anthropic/claude-opus-5-6');
+import { ModelName, ModelSettings } from './models';
 
 export const Rights = z.enum(['read', 'plan', 'write']);
 /** `read` changes nothing; `plan` may also write plan files; `write` may edit and run commands. */
@@ -92,6 +91,10 @@ export const Settings = z.strictObject({
     .record(z.string(), Category)
     .default({})
     .describe('Your own categories of task, and other models for the built-in ones.'),
+  models: z
+    .record(ModelName, ModelSettings)
+    .default({})
+    .describe("Limits and prices by provider/id, in place of those in Tutti's own table."),
   budgets: z
     .strictObject({ chat: Budget.default({}), agent: Budget.default({}) })
     .prefault({})
@@ -116,6 +119,7 @@ export type Settings = z.infer<typeof Settings>;
 /** A repository may not set these: they would skip the user's review, spend their money, or widen an agent's reach. */
 export const USER_ONLY_SETTINGS: readonly (keyof Settings)[] = [
   'editingMode',
+  'models',
   'budgets',
   'concurrency',
   'team',

@@ -76,10 +76,10 @@ export class ChatActions {
 
   async selectModel(): Promise<void> {
     const present = this.current.require().chat.choices().model;
-    const known = KNOWN_MODELS.map(({ id, summary, price }) => ({
-      label: `anthropic/${id}`,
-      description: `anthropic/${id}` === present ? 'this chat' : undefined,
-      detail: `${summary}. $${price.input} in, $${price.output} out for a million tokens.`,
+    const known = Object.entries(KNOWN_MODELS).map(([label, { price }]) => ({
+      label,
+      description: label === present ? 'this chat' : undefined,
+      detail: price && `$${price.input} in, $${price.output} out for a million tokens.`,
     }));
     const another = { label: 'Another model…' };
     const picked = await vscode.window.showQuickPick([...known, another], { title: 'The model that leads this chat' });

@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import { beforeEach, expect, test } from 'vitest';
-import { KNOWN_MODELS } from '../../src/engine/models/catalogue';
 import { call, calls, DUMMY_KEY } from '../support/model-server';
 import { ask, composerOf, cursorAt, edit, expectFile, lensesOf, lines, startAfresh, threeEdits } from './chatting';
 import { shareEditor } from './support/editor';
@@ -39,7 +38,7 @@ test('Open Chat, Select Model, New Chat and Show History', async () => {
     .poll(() => composerOf(editor).evaluate((box) => box.matches(':focus') && document.hasFocus()))
     .toBe(true);
 
-  const { id } = KNOWN_MODELS.at(-1);
+  const id = 'claude-haiku-5-5';
   await run('Select Model');
   await editor.pick(id);
   const request = await ask(editor, []);

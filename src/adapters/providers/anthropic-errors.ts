@@ -1,5 +1,5 @@
 import type * as Sdk from '@anthropic-ai/sdk';
-import { ModelProblem, messageOf } from '../../engine/problem';
+import { ModelProblem, messageOf, Overflow } from '../../engine/problem';
 import { clip } from '../../engine/wording';
 
 export const PASSING_RETRIES = 6;
@@ -29,9 +29,8 @@ export function problemOf(error: unknown, sdk: typeof Sdk, { url, model, apiKey 
   if (status === 403) return new ModelProblem(`This key may not do that: ${said} Use another key or model.`, 'setKey');
   if (status === 404)
     return new ModelProblem(`The model ${model} was not found: ${said} Select another.`, 'selectModel');
-  if (status === 413 || (status === 400 && /prompt is too long/i.test(said))) {
-    return new ModelProblem("This chat no longer fits the model's context window. Start a new chat.", 'newChat');
-  }
+  if (status === 413 || (status === 400 && /prompt is too long|context (limit|window)/i.test(said)))
+    return new Overflow();
   // An error in the middle of a stream has no status.
   if (status === undefined || status >= 500 || [408, 409, 429].includes(status)) {
     return new ModelProblem(

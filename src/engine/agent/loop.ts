@@ -82,8 +82,6 @@ async function takeSteps(run: Run, result: RunResult): Promise<Outcome> {
 function throwIfStuck({ stop }: Reply, cutReplies: number): void {
   if (stop === 'refusal')
     throw new Problem('The model declined to answer. Reword the request, or try another model.', 'selectModel');
-  if (stop === 'overflow')
-    throw new Problem("This chat no longer fits the model's context window. Start a new chat.", 'newChat');
   if (cutReplies >= MOST_CUT_REPLIES) {
     throw new Problem(`${cutReplies} replies in a row ran past the output limit. Ask for a smaller piece of work.`);
   }

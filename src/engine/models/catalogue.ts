@@ -1,64 +1,80 @@
-import type { Usage } from '../../protocol/replies';
-import type { ModelRequest, Provider } from '../ports';
-import { Problem } from '../problem';
+import { Effort, type ModelSettings, type Price } from '../../protocol/models';
 
-interface KnownModel {
-  id: string;
-  summary: string;
-  /** US dollars for a million tokens. */
-  price: { input: number; output: number; cacheRead: number };
-  /** The whole request costs `times` as much once its prompt is longer than this. */
-  surcharge?: { aboveTokens: number; times: number };
+export interface ModelFacts extends Required<Omit<ModelSettings, 'price'>> {
+  /** Missing where it is not known. */
+  price?: Price;
+  /** Once its prompt is longer than this, a whole request costs so many times as much. */
+  surcharge?: { aboveTokens: number; input: number; output: number };
 }
 
-const CACHE_WRITE_FACTOR = 1.25;
+const THREE_EFFORTS: Effort[] = ['low', 'medium', 'high'];
 
-export const KNOWN_MODELS: readonly KnownModel[] = [
-  { id: 'claude-opus-5-6', summary: 'Strong; the default lead', price: { input: 4, output: 20, cacheRead: 0.2 } },
-  { id: 'claude-sonnet-5-6', summary: 'Balanced; the default coder', price: { input: 2, output: 10, cacheRead: 0.2 } },
-  { id: 'claude-fable-5-2', summary: 'Strongest and dearest', price: { input: 8, output: 40, cacheRead: 0.2 } },
-  {
-    id: 'claude-haiku-5-5',
-    summary: 'Fast and cheap; the default researcher',
-    price: { input: 0.1, output: 0.5, cacheRead: 0.01 },
-    surcharge: { aboveTokens: 100_000, times: 5 },
+const CLAUDE = { contextWindow: 1_000_000, maxOutputTokens: 64_000, efforts: Effort.options, images: true };
+const OLDER_CLAUDE = { ...CLAUDE, contextWindow: 200_000, efforts: [] };
+const GPT: ModelFacts = {
+  contextWindow: 1_050_000,
+  maxOutputTokens: 64_000,
+  efforts: [...THREE_EFFORTS, 'xhigh'],
+  images: true,
+  surcharge: { aboveTokens: 272_000, input: 2, output: 1.5 },
+};
+const GEMINI = { contextWindow: 1_000_000, maxOutputTokens: 64_000, efforts: THREE_EFFORTS, images: true };
+const DEEPSEEK = { contextWindow: 1_000_000, maxOutputTokens: 64_000, efforts: [], images: false };
+const KIMI = { contextWindow: 262_144, maxOutputTokens: 32_000, efforts: [], images: true };
+
+/** For a model that nothing is known about. Too small a window costs a summary; too large a one, a failed request. */
+const MODEST: ModelFacts = { contextWindow: 128_000, maxOutputTokens: 16_000, efforts: [], images: true };
+
+function price(input: number, output: number, cacheRead: number): Price {
+  return { input, output, cacheRead };
+}
+
+/** Anthropic and OpenAI charge a quarter more for what they write to the cache. */
+function priceWithWrites(input: number, output: number, cacheRead: number): Price {
+  return { input, output, cacheRead, cacheWrite: input * 1.25 };
+}
+
+export const KNOWN_MODELS: Readonly<Record<string, ModelFacts>> = {
+  'anthropic/claude-fable-5-2': { ...CLAUDE, price: priceWithWrites(8, 40, 0.2) },
+  'anthropic/claude-opus-5-6': { ...CLAUDE, price: priceWithWrites(4, 20, 0.2) },
+  'anthropic/claude-sonnet-5-6': { ...CLAUDE, price: priceWithWrites(2, 10, 0.2) },
+  'anthropic/claude-haiku-5-5': {
+    ...CLAUDE,
+    // It is here to be quick.
+    efforts: [],
+    price: priceWithWrites(0.1, 0.5, 0.01),
+    surcharge: { aboveTokens: 100_000, input: 5, output: 5 },
   },
+  'anthropic/claude-fable-5-1': { ...CLAUDE, price: priceWithWrites(10, 50, 0.25) },
+  'anthropic/claude-opus-5-5': { ...CLAUDE, price: priceWithWrites(4, 20, 0.2) },
+  'anthropic/claude-sonnet-5-5': { ...CLAUDE, price: priceWithWrites(2, 10, 0.1) },
+  'anthropic/claude-haiku-4-5': { ...OLDER_CLAUDE, price: priceWithWrites(1, 5, 0.1) },
+  'openai/gpt-6-astra': { ...GPT, price: priceWithWrites(10, 50, 1) },
+  'openai/gpt-6.1-sol': { ...GPT, price: priceWithWrites(2, 10, 0.1) },
+  'openai/gpt-6-luna': { ...GPT, price: priceWithWrites(0.1, 0.5, 0.01) },
+  'google/gemini-4-argon': { ...GEMINI, price: price(4, 20, 0.2) },
+  'google/gemini-3.8-flash': { ...GEMINI, price: price(1.5, 7.5, 0.15) },
+  'google/gemini-3.5-flash-lite': { ...GEMINI, price: price(0.3, 2.5, 0.03) },
+  'deepseek/deepseek-v4-pro': { ...DEEPSEEK, price: price(1.32, 3.96, 0.044) },
+  'deepseek/deepseek-v4-flash': { ...DEEPSEEK, price: price(0.3, 1.2, 0.006) },
+  'moonshot/kimi-k3': { ...KIMI, contextWindow: 1_048_576, price: price(3, 15, 0.3) },
+  'moonshot/kimi-k2.7-code': { ...KIMI, price: price(0.95, 4, 0.19) },
+};
+
+/** What a model that is not in the table is likely to share with its relatives. Never a price. */
+const RELATIVES: [RegExp, ModelFacts][] = [
+  // Adaptive thinking came with the 4.6 generation.
+  [/^anthropic\/claude-.*(haiku|-4-[0-5]\b)/, OLDER_CLAUDE],
+  [/^anthropic\/claude-.*-4-6/, { ...CLAUDE, efforts: THREE_EFFORTS }],
+  [/^anthropic\/claude-/, CLAUDE],
+  [/^openai\/gpt-(5\.[6-9]|[6-9])/, GPT],
+  [/^openai\/(gpt-5|o\d)/, { ...GPT, contextWindow: 200_000, efforts: THREE_EFFORTS }],
+  [/^google\/gemini-[3-9]/, GEMINI],
+  [/^google\/gemini-/, { ...GEMINI, efforts: [] }],
+  [/^deepseek\//, { ...MODEST, maxOutputTokens: 8000, images: false }],
+  [/^moonshot\//, KIMI],
 ];
 
-/** How a model's price stands out, for a lead that chooses whom to call. */
-export function priceClassOf(name: string): 'cheap' | 'expensive' | undefined {
-  const output = KNOWN_MODELS.find(({ id }) => name.endsWith(`/${id}`))?.price.output;
-  if (output === undefined) return undefined;
-  return (output <= 2 && 'cheap') || (output >= 20 && 'expensive') || undefined;
-}
-
-/** Null where the price is not known. */
-export function costOf(id: string, { input, output, cacheRead, cacheWrite }: Usage): number | null {
-  const model = KNOWN_MODELS.find((known) => known.id === id);
-  if (!model) return null;
-  const { price, surcharge } = model;
-  const times = surcharge && input + cacheRead + cacheWrite > surcharge.aboveTokens ? surcharge.times : 1;
-  const prompt = (input + cacheWrite * CACHE_WRITE_FACTOR) * price.input + cacheRead * price.cacheRead;
-  return ((prompt + output * price.output) * times) / 1_000_000;
-}
-
-interface ResolvedModel {
-  provider: Provider;
-  id: string;
-  facts: Pick<ModelRequest, 'maxOutputTokens' | 'thinking'>;
-}
-
-export function resolveModel(name: string, providers: Readonly<Record<string, Provider>>): ResolvedModel {
-  const [providerName = '', ...rest] = name.split('/');
-  const id = rest.join('/');
-  const provider = Object.hasOwn(providers, providerName) ? providers[providerName] : undefined;
-  if (!provider || !id) {
-    const known = Object.keys(providers).join(', ');
-    throw new Problem(
-      `"${name}" is not a model that Tutti can reach. Write provider/id, with one of: ${known}.`,
-      'selectModel',
-    );
-  }
-  // Adaptive thinking came with the 4.6 generation, and the small models are here to be quick.
-  return { provider, id, facts: { maxOutputTokens: 64_000, thinking: !/haiku|-4-5/.test(id) } };
+export function builtInFacts(model: string): ModelFacts {
+  return KNOWN_MODELS[model] ?? RELATIVES.find(([pattern]) => pattern.test(model))?.[1] ?? MODEST;
 }

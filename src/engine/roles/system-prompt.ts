@@ -1,5 +1,5 @@
 import type { Settings } from '../../protocol/settings';
-import { priceClassOf } from '../models/catalogue';
+import { priceClassOf } from '../models/cost';
 import { categories } from './categories';
 import delegating from './prompts/delegating.md';
 import claude from './prompts/family-claude.md';

@@ -1,7 +1,8 @@
 import * as z from 'zod';
+import { idOf } from '../../protocol/models';
 import { throughGate } from '../agent/request';
 import { defineTool, type ToolContext, type ToolOutput } from '../agent/run';
-import { costOf, resolveModel } from '../models/catalogue';
+import { costOf } from '../models/cost';
 import { fetchPage } from '../permissions/web';
 import { ModelProblem, Problem } from '../problem';
 import { fromOutside } from './outside';
@@ -25,13 +26,14 @@ async function search(query: string, { run, callId }: ToolContext): Promise<Tool
   if (how.startsWith('http'))
     return pageOutput(await fetchPage(run, callId, how.replaceAll('{query}', encodeURIComponent(query)), true));
 
-  const { provider, id } = resolveModel(run.model, chat.host.ports.providers);
+  const { models } = chat.host;
+  const provider = models.provider(run.model);
   const searchWeb = how === 'provider' ? provider.searchWeb?.bind(provider) : undefined;
   if (!searchWeb) throw new Problem(`You cannot search the web: no search is set up (web.search). ${INSTEAD}`);
   try {
     return await throughGate(run, async () => {
-      const { text, usage, fee } = await searchWeb(id, query, signal);
-      const cost = costOf(id, usage);
+      const { text, usage, fee } = await searchWeb(idOf(run.model), query, signal);
+      const cost = costOf(models.facts(run.model), usage);
       chat.log.append({ type: 'usage.added', sessionId, usage, cost: cost === null ? null : cost + fee });
       return { text };
     });
