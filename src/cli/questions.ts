@@ -18,6 +18,7 @@ const WISHES: Record<Exclude<Approval['kind'], 'question' | 'budget'>, string> =
   read: 'read',
   write: 'change',
   web: 'fetch',
+  memory: 'change its memory',
 };
 
 /** Puts a chat's approvals and previews to the user, one at a time, whichever agent asks and whenever it does. */

@@ -53,7 +53,7 @@ export class Chat {
     readonly id: string,
     private readonly host: Host,
   ) {
-    const store = host.ports.storage.open(id);
+    const store = host.ports.storage.open(id, (problem) => this.parts.tree.abortAll(problem));
     const log: ChatLog = new ChatLog(id, store, () => store.saveSummary(summarise(log.state)));
     const writer = new Writer(host, log);
     const review = new Review(host, log, writer);
@@ -145,13 +145,16 @@ export class Chat {
     const { log, host, id } = this;
     const { tree } = this.parts;
     if (tree.signal.aborted) await tree.idle();
+    const [isCompact, focus = ''] = /^\s*\/compact(?:\s+(.*))?$/is.exec(text) ?? [];
+    if (isCompact && this.isEmpty) throw new Problem('There is nothing to compact yet.');
+    if (isCompact) return log.hold(() => this.lead.compact(focus.trim()));
     return log.hold(async () => {
       const choices = this.choices();
       const { name } = leadNamed(choices.lead, host.ports.settings());
       if (this.isEmpty) {
         log.append({ type: 'chat.created', version: LOG_VERSION, roots: host.ports.roots.map(({ path }) => path) });
-        log.append({ type: 'chat.configured', ...this.firstChoices, ...choices });
       }
+      if (!log.state.configured.mode) log.append({ type: 'chat.configured', ...this.firstChoices, ...choices });
       if (!log.state.sessions.has(id)) startSession(this.parts, id, name);
       const preparing = tree.busy ? undefined : this.writer.recover().then(() => this.workspace.adoptBranches());
       const [result] = await Promise.all([this.lead.request(text), preparing]);

@@ -40,6 +40,15 @@ export class Lead {
     return isAddressed ? this.address(name, text, id) : this.start();
   }
 
+  /** A lead at work compacts before its next request. One that rests is run for just that. */
+  async compact(focus: string): Promise<RunResult> {
+    const { log } = this.chat;
+    log.append({ type: 'context.asked', sessionId: this.id, focus });
+    const result = await this.start();
+    const isStillAsked = log.state.session(this.id).compactionAsked !== undefined;
+    return isStillAsked && result.outcome === 'completed' ? this.start() : result;
+  }
+
   /** After a failure or a stop, mail waits for the user's next message. */
   wakeIfThereIsMail(afterOwnRun: boolean): void {
     const { status, hasMail } = this.chat.log.state.session(this.id);

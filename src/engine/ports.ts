@@ -215,7 +215,9 @@ export interface ChatStore {
   /** Makes this process the one writer, or gives false if another is. */
   lock(): boolean;
   unlock(): void;
-  /** Returns once the line is with the operating system; throws, leaving no part of it, if it cannot be. */
+  /** Whether any process, this one included, is the writer. */
+  isLocked(): boolean;
+  /** Returns once the line is with the operating system; throws `Unsaved`, leaving no part of it, if it cannot be. */
   append(line: string): void;
   saveSummary(summary: unknown): void;
 }
@@ -227,9 +229,16 @@ export interface StoredChat {
   summary?: unknown;
 }
 
-/** The chats of this workspace. */
+export type MemoryScope = 'project' | 'user';
+
+/** The chats and the long-term memory of this workspace. */
 export interface Storage {
   list(): StoredChat[];
-  open(chatId: string): ChatStore;
+  /** `onUnsaved` hears of each line or blob that the disk did not take, whoever then catches the error. */
+  open(chatId: string, onUnsaved?: (problem: Error) => void): ChatStore;
+  /** Deletes a chat with its blobs, or gives false if it has a writer. */
+  remove(chatId: string): Promise<boolean>;
+  /** It need not exist. */
+  memoryFolder(scope: MemoryScope): string;
   copyBlobs(fromChatId: string, toChatId: string): Promise<void>;
 }

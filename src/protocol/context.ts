@@ -11,6 +11,8 @@ export const CONTEXT_EVENTS = [
   /** The user asked for a compaction, which happens before the session's next request. */
   z.object({ ...inSession, type: z.literal('context.asked'), focus: z.string() }),
   z.object({ ...inSession, type: z.literal('context.compacting') }),
+  /** A compaction was not worth making, or came to nothing. */
+  z.object({ ...inSession, type: z.literal('context.unchanged'), message: z.string() }),
   z.object({ ...cut, type: z.literal('context.pruned') }),
   z.object({
     ...cut,
@@ -30,3 +32,16 @@ export const CONTEXT_EVENTS = [
 /** How full a session's context window is, in tokens. `window` is 0 until the session has run. */
 export const Meter = z.object({ tokens: z.number(), window: z.number() });
 export type Meter = z.infer<typeof Meter>;
+
+export const ContextSettings = z.strictObject({
+  autoCompact: z
+    .boolean()
+    .default(true)
+    .describe('Whether old tool output is cleared, and then the chat summarised, without your asking.'),
+  compactAtPercent: z
+    .number()
+    .min(5)
+    .max(100)
+    .default(80)
+    .describe('How full the window may get before that, in percent. Room for a reply is always left.'),
+});

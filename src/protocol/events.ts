@@ -52,7 +52,7 @@ export const Approval = z.object({
   id: z.string(),
   sessionId: z.string(),
   callId: z.string().optional(),
-  kind: z.enum(['command', 'checks', 'read', 'write', 'web', 'budget', 'question']),
+  kind: z.enum(['command', 'checks', 'read', 'write', 'web', 'budget', 'question', 'memory']),
   /** The exact command, commands, path or address; the budget that was reached; the question. */
   subject: z.string(),
   /** Why this needs the user, as a sentence. */
@@ -74,6 +74,9 @@ export const ChatEvent = z.discriminatedUnion('type', [
     lead: z.string().optional(),
     sandbox: z.boolean().optional(),
   }),
+  z.object({ ...stamp, type: z.literal('chat.renamed'), title: z.string() }),
+  /** All before this came from a file, which anyone may have written. */
+  z.object({ ...stamp, type: z.literal('chat.imported') }),
   /** The lead forgets this request and all that followed. The log and the journal do not. */
   z.object({ ...stamp, type: z.literal('chat.rewound'), requestId: z.string() }),
   z.object({
@@ -237,6 +240,7 @@ export interface Delta {
 
 /** Travels on the bus but is not logged: a later event carries the whole. */
 export type LiveEvent =
+  | { type: 'writer.changed' }
   | ({ type: 'reply.delta'; sessionId: string } & Delta)
   | { type: 'tool.output'; sessionId: string; callId: string; text: string }
   | { type: 'jobs.changed' };

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { EditingMode } from './changes';
+import { ContextSettings } from './context';
 import { ModelName, ModelSettings } from './models';
 
 export const Rights = z.enum(['read', 'plan', 'write']);
@@ -103,6 +104,7 @@ export const Settings = z.strictObject({
     .record(z.string(), z.int().min(1))
     .default({})
     .describe('Requests at once, by "provider/id", by "provider", or as "default" for each model (5).'),
+  context: ContextSettings.prefault({}).describe("What happens when a model's context window fills up."),
   team: Team.prefault({}).describe('Limits on delegation.'),
   web: WebSettings.prefault({}).describe('How agents reach the web.'),
   sandbox: SandboxSettings.prefault({}).describe('The sandbox for commands, on Linux and macOS.'),
@@ -122,6 +124,7 @@ export const USER_ONLY_SETTINGS: readonly (keyof Settings)[] = [
   'models',
   'budgets',
   'concurrency',
+  'context',
   'team',
   'web',
   'sandbox',

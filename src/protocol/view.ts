@@ -138,6 +138,8 @@ export interface ChatStatus {
   model: string;
   mode: EditingMode;
   busy: boolean;
+  /** Another window or terminal is at work on the chat, so here it can only be read. */
+  readOnly: boolean;
   jobs: JobView[];
   sandbox: SandboxState;
   approvals: Approval[];
@@ -170,6 +172,8 @@ export interface ChatSummary {
   updatedAt: number;
   changedFiles: number;
   sessions: SessionView[];
+  /** In the result of a search: the passage that matched, unless the title did. */
+  match?: string;
   /** Why the chat cannot be opened, if it cannot. */
   problem?: string;
 }

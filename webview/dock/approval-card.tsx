@@ -14,6 +14,7 @@ const WISHES: Record<Approval['kind'], string> = {
   web: 'wants to fetch',
   budget: 'has reached a budget',
   question: 'asks',
+  memory: 'wants to change its memory',
 };
 
 export function ApprovalCard({ approval }: { approval: Approval }): VNode {

@@ -23,6 +23,10 @@ export class Home {
     return path.join(this.folder, 'chats');
   }
 
+  get memory(): string {
+    return path.join(this.folder, 'memory');
+  }
+
   /** The folder's name carries the format's version. Snapshots are a cache, and are made again when missing. */
   get snapshots(): string {
     return path.join(this.folder, 'snapshots-v1');

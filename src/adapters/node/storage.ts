@@ -2,11 +2,12 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { CleanedAway } from '../../engine/changes/cleaned';
-import type { Blobs, ChatStore, Storage, StoredChat } from '../../engine/ports';
-import { messageOf, Problem } from '../../engine/problem';
+import type { Blobs, ChatStore, MemoryScope, Storage, StoredChat } from '../../engine/ports';
+import { Problem } from '../../engine/problem';
+import { Unsaved } from '../../engine/session/unsaved';
 import { statOf, writeAtomically } from './disk';
 import { folderKey, type Home, makePrivateFolder, namesIn } from './home';
-import { lock, unlock } from './lock';
+import { isLocked, lock, unlock } from './lock';
 import { hasCode } from './programs';
 import type { Quota } from './quota';
 import { CHAT_FILES } from './usage';
@@ -16,8 +17,8 @@ export class DiskStorage implements Storage {
   private readonly folder: string;
 
   constructor(
-    home: Home,
-    root: string,
+    private readonly home: Home,
+    private readonly root: string,
     private readonly quota: Quota,
   ) {
     this.folder = path.join(home.chats, folderKey(root));
@@ -30,9 +31,31 @@ export class DiskStorage implements Storage {
     });
   }
 
-  open(chatId: string): ChatStore {
+  open(chatId: string, onUnsaved: (problem: Error) => void = () => {}): ChatStore {
     if (!/^\w+$/.test(chatId)) throw new Problem(`"${chatId}" is not a chat's id.`);
-    return new DiskChat(path.join(this.folder, chatId), this.quota);
+    return new DiskChat(path.join(this.folder, chatId), this.quota, (write) => {
+      try {
+        return write();
+      } catch (error) {
+        const problem = new Unsaved(error);
+        onUnsaved(problem);
+        throw problem;
+      }
+    });
+  }
+
+  async remove(chatId: string): Promise<boolean> {
+    const store = this.open(chatId);
+    // Taking the lock needs room on the disk, and this is how room is made.
+    if (store.isLocked()) return false;
+    fs.rmSync(path.join(store.folder, CHAT_FILES.log), { force: true });
+    await fs.promises.rm(store.folder, { recursive: true, force: true, maxRetries: 3 });
+    return true;
+  }
+
+  memoryFolder(scope: MemoryScope): string {
+    const { memory } = this.home;
+    return scope === 'user' ? path.join(memory, 'user') : path.join(memory, 'projects', folderKey(this.root));
   }
 
   async copyBlobs(fromChatId: string, toChatId: string): Promise<void> {
@@ -53,6 +76,9 @@ export class DiskStorage implements Storage {
   }
 }
 
+/** Makes a write, and throws `Unsaved` if it fails. */
+type Saving = <Result>(write: () => Result) => Result;
+
 class DiskChat implements ChatStore {
   readonly blobs: Blobs;
   private readonly logFile: string;
@@ -63,22 +89,39 @@ class DiskChat implements ChatStore {
   constructor(
     readonly folder: string,
     quota: Quota,
+    private readonly saving: Saving,
   ) {
     this.logFile = path.join(folder, CHAT_FILES.log);
-    this.blobs = new DiskBlobs(path.join(folder, CHAT_FILES.blobs), quota);
+    this.blobs = new DiskBlobs(path.join(folder, CHAT_FILES.blobs), quota, saving);
   }
 
   readNew(): string[] {
-    if ((statOf(this.logFile)?.size ?? 0) <= this.offset) return [];
-    const bytes = fs.readFileSync(this.logFile).subarray(this.offset);
+    const size = (statOf(this.logFile)?.size ?? 0) - this.offset;
+    if (size <= 0) return [];
+    // A window that follows a run elsewhere comes here at every event, so it reads only what is new.
+    const descriptor = fs.openSync(this.logFile, 'r');
+    let bytes = Buffer.allocUnsafe(size);
+    try {
+      bytes = bytes.subarray(0, fs.readSync(descriptor, bytes, 0, size, this.offset));
+    } finally {
+      fs.closeSync(descriptor);
+    }
     const end = bytes.lastIndexOf('\n') + 1;
     this.offset += end;
     return bytes.toString('utf8', 0, end).split('\n').slice(0, -1);
   }
 
   lock(): boolean {
-    makePrivateFolder(this.folder);
-    return lock(path.join(this.folder, CHAT_FILES.lock));
+    if (this.offset && !statOf(this.logFile))
+      throw new Problem('This chat has been deleted. Start a new one.', 'newChat');
+    return this.saving(() => {
+      makePrivateFolder(this.folder);
+      return lock(path.join(this.folder, CHAT_FILES.lock));
+    });
+  }
+
+  isLocked(): boolean {
+    return isLocked(path.join(this.folder, CHAT_FILES.lock));
   }
 
   unlock(): void {
@@ -88,24 +131,30 @@ class DiskChat implements ChatStore {
   }
 
   append(line: string): void {
-    if (this.descriptor === undefined) {
-      this.descriptor = fs.openSync(this.logFile, 'a', 0o600);
-      // A writer that was killed may have left half a line.
-      fs.truncateSync(this.logFile, this.offset);
-    }
     const bytes = Buffer.from(`${line}\n`);
-    try {
-      fs.writeFileSync(this.descriptor, bytes);
-    } catch (error) {
-      fs.truncateSync(this.logFile, this.offset);
-      throw new Problem(`The chat could not be saved, so the run has stopped: ${messageOf(error)}`, 'cleanUp');
-    }
+    this.saving(() => {
+      if (this.descriptor === undefined) {
+        this.descriptor = fs.openSync(this.logFile, 'a', 0o600);
+        // A writer that was killed may have left half a line.
+        fs.truncateSync(this.logFile, this.offset);
+      }
+      try {
+        fs.writeFileSync(this.descriptor, bytes);
+      } catch (error) {
+        fs.truncateSync(this.logFile, this.offset);
+        throw error;
+      }
+    });
     this.offset += bytes.length;
   }
 
   saveSummary(summary: unknown): void {
     const bytes = Buffer.from(JSON.stringify({ logBytes: this.offset, summary }));
-    if (this.offset) writeAtomically(path.join(this.folder, CHAT_FILES.summary), { bytes });
+    try {
+      if (this.offset) writeAtomically(path.join(this.folder, CHAT_FILES.summary), { bytes });
+    } catch {
+      // It is made again from the log.
+    }
   }
 }
 
@@ -116,6 +165,7 @@ class DiskBlobs implements Blobs {
   constructor(
     private readonly folder: string,
     private readonly quota: Quota,
+    private readonly saving: Saving,
   ) {}
 
   put(bytes: Buffer): string {
@@ -123,8 +173,10 @@ class DiskBlobs implements Blobs {
     this.ids.set(bytes, id);
     if (fs.existsSync(this.pathOf(id))) return id;
     this.quota.charge(bytes.length);
-    makePrivateFolder(this.folder);
-    writeAtomically(this.pathOf(id), { bytes });
+    this.saving(() => {
+      makePrivateFolder(this.folder);
+      writeAtomically(this.pathOf(id), { bytes });
+    });
     return id;
   }
 

@@ -1,6 +1,8 @@
 import type { Outcome } from '../../protocol/events';
 import type { Reply } from '../../protocol/replies';
 import { startEpochIfChanged } from '../context/epoch';
+import { shareMemoryIndex } from '../context/memory';
+import { Room } from '../context/room';
 import { failureOf, Problem } from '../problem';
 import { Stop } from '../stopping';
 import { OutOfBudget } from '../team/budgets';
@@ -31,6 +33,7 @@ export async function runAgent(seat: Seat): Promise<RunResult> {
   try {
     const run: Run = { ...seat, tools: toolsOf(seat), stopwatch: new Stopwatch(), renewedAt: {} };
     startEpochIfChanged(run);
+    await shareMemoryIndex(run);
     result.outcome = await takeSteps(run, result);
   } catch (error) {
     if (signal.reason instanceof Stop) result.outcome = signal.reason.outcome;
@@ -53,12 +56,14 @@ async function takeSteps(run: Run, result: RunResult): Promise<Outcome> {
   let cutReplies = 0;
   let loops = 0;
 
+  const room = new Room(run);
+  if ((await room.compactIfAsked()) && !session.hasMail) return 'completed';
   for (let step = 1; ; step++) {
     run.signal.throwIfAborted();
     const lastTurn = (loops > 1 && 'loop') || (step > run.role.maxSteps && 'step_limit');
     if (lastTurn) log.note(sessionId, LAST_TURN[lastTurn]);
 
-    const reply = await requestReply(run);
+    const reply = await room.reply(() => requestReply(run));
     const calls = reply.blocks.filter((block) => block.type === 'call');
     // Words said on the way are no report, unless the run ends before it can give one.
     result.report = textOf(reply) || (calls.length ? result.report : '');

@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Delta } from '../../protocol/events';
 import { idOf } from '../../protocol/models';
 import type { Reply } from '../../protocol/replies';
+import { dropAttachments } from '../context/epoch';
 import { costOf } from '../models/cost';
 import { retryDelay } from '../models/retry';
 import type { ModelRequest } from '../ports';
@@ -33,17 +34,12 @@ export async function throughGate<Result>(run: Run, request: () => Promise<Resul
  * model's window.
  */
 export async function requestReply(run: Run): Promise<Reply> {
-  const { chat, sessionId } = run;
-  const { log } = chat;
-  const { conversation } = log.state.session(sessionId);
   for (;;) {
     try {
       return await withRetries(run, () => continueConversation(run));
     } catch (error) {
       // One image that the provider cannot read would otherwise end the chat for good.
-      if (!isAboutContent(error) || !conversation.epoch || !conversation.hasAttachments()) throw error;
-      log.append({ type: 'epoch.started', sessionId, ...conversation.epoch, dropAttachments: true });
-      log.note(sessionId, `The images and PDFs in this conversation were removed: ${messageOf(error)}`);
+      if (!isAboutContent(error) || !dropAttachments(run, messageOf(error))) throw error;
     }
   }
 }

@@ -11,6 +11,15 @@ export function startEpochIfChanged(run: Run): void {
     chat.log.append({ type: 'epoch.started', sessionId, ...epoch });
 }
 
+/** Starts an epoch without the images and PDFs so far, and gives whether there were any. */
+export function dropAttachments({ chat: { log }, sessionId }: Run, why: string): boolean {
+  const { conversation } = log.state.session(sessionId);
+  if (!conversation.epoch || !conversation.hasAttachments()) return false;
+  log.append({ type: 'epoch.started', sessionId, ...conversation.epoch, dropAttachments: true });
+  log.note(sessionId, `The images and PDFs in this conversation were removed: ${why}`);
+  return true;
+}
+
 function systemPrompt({ role, depth, model, tools, chat }: Run): string {
   const { roots, shell, settings } = chat.host.ports;
   const folders = roots.map(({ name, path }) => `${name} = ${path}`).join(', ');

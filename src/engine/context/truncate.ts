@@ -37,7 +37,7 @@ export function withoutMiddle(text: string, bytes: number): string {
   return `${firstBytes(text, bytes * 0.6)}\n[…]\n${lastBytes(text, bytes * 0.4)}`;
 }
 
-function firstBytes(text: string, bytes: number): string {
+export function firstBytes(text: string, bytes: number): string {
   const cut = Buffer.from(text.slice(0, bytes)).subarray(0, bytes);
   return cut.toString().replace(/\ufffd$/, '');
 }

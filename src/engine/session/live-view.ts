@@ -74,7 +74,7 @@ export class LiveView {
   }
 
   private markStale(event: BusEvent): void {
-    this.stale.basics ||= event.type === 'jobs.changed';
+    this.stale.basics ||= event.type === 'jobs.changed' || event.type === 'writer.changed';
     if (!('seq' in event)) return;
     if ('sessionId' in event) this.staleSessions.add(event.sessionId);
     if (event.type === 'chat.rewound') this.staleSessions.add(this.log.state.id);
@@ -88,8 +88,10 @@ export class LiveView {
     const { state } = this.log;
     return {
       ...this.settings(),
-      title: state.sessions.get(state.id)?.title ?? '',
-      busy: state.running().length > 0,
+      title: state.title,
+      // On a full disk, the end of a run may be missing from the log.
+      busy: this.log.writer !== 'nobody' && state.running().length > 0,
+      readOnly: this.log.writer === 'elsewhere',
       todos: state.todos,
       approvals: [...state.approvals.values()],
     };

@@ -5,13 +5,16 @@ import type { ChatStore } from '../ports';
 import { Problem } from '../problem';
 import { DIRECT } from './messages';
 import { ChatState } from './state';
+import { Unsaved } from './unsaved';
 
 type Listener = (event: BusEvent) => void;
 
 type Outgoing = Pick<TeamMessage, 'from' | 'to' | 'intent' | 'text'> &
   Partial<Omit<TeamMessage, 'context'>> & { callId?: string };
 
-class HeldElsewhere extends Problem {
+export class NewerFormat extends Problem {}
+
+export class HeldElsewhere extends Problem {
   constructor() {
     super('This chat is at work in another window or terminal. Wait for it there, or start a new chat.');
   }
@@ -23,7 +26,11 @@ export class ChatLog {
   readonly state: ChatState;
   private readonly listeners = new Set<Listener>();
   private readonly undelivered: BusEvent[] = [];
+  /** Who is the chat's writer, as of the last look. */
+  writer: 'here' | 'elsewhere' | 'nobody' = 'nobody';
   private holders = 0;
+  /** A try at the lock changes the chat's folder, so a window that watches that must not try for ever. */
+  private cannotTakeOver = false;
   private damage?: unknown;
 
   constructor(
@@ -44,6 +51,7 @@ export class ChatLog {
       this.damage = error;
       throw error;
     }
+    if (!this.holders) this.setWriter(this.store.isLocked() ? 'elsewhere' : 'nobody');
   }
 
   /** Runs `work` as the chat's one writer. An idle chat has no writer, so any host may pick it up. */
@@ -51,6 +59,7 @@ export class ChatLog {
     if (this.holders === 0 && !this.store.lock()) throw new HeldElsewhere();
     this.holders++;
     try {
+      this.setWriter('here');
       if (this.holders === 1) this.takeOver();
       return await work();
     } finally {
@@ -58,12 +67,13 @@ export class ChatLog {
     }
   }
 
-  /** Takes the log over for a moment, unless another host is at work on it. */
+  /** Takes the log over for a moment, unless another host is at work on it or the disk is full. */
   async holdIfFree(): Promise<void> {
     try {
-      await this.hold(() => {});
+      if (this.writer !== 'elsewhere' && !this.cannotTakeOver) await this.hold(() => {});
     } catch (error) {
-      if (!(error instanceof HeldElsewhere)) throw error;
+      if (error instanceof Unsaved) this.cannotTakeOver = true;
+      else if (!(error instanceof HeldElsewhere)) throw error;
     }
   }
 
@@ -148,7 +158,14 @@ export class ChatLog {
       if (!this.damage) this.beforeRelease();
     } finally {
       this.store.unlock();
+      this.setWriter('nobody');
     }
+  }
+
+  private setWriter(writer: ChatLog['writer']): void {
+    if (writer === this.writer) return;
+    this.writer = writer;
+    this.emit({ type: 'writer.changed' });
   }
 
   private take(event: ChatEvent): void {
@@ -161,8 +178,8 @@ export class ChatLog {
     const where = `The chat in ${this.store.folder}`;
     try {
       const value = JSON.parse(line);
-      if (value.type === 'chat.created' && value.version > LOG_VERSION) {
-        throw new Problem(`${where} has format ${value.version}, from a newer Tutti. Update Tutti to open it.`);
+      if (!this.events.length && value.version > LOG_VERSION) {
+        throw new NewerFormat(`${where} has format ${value.version}, from a newer Tutti. Update Tutti to open it.`);
       }
       return ChatEvent.parse(value);
     } catch (error) {

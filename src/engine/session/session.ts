@@ -54,6 +54,8 @@ export class Session {
   openQuestion?: string;
   readonly seen = new Map<string, Sighting>();
   isQueued = false;
+  /** It ran elsewhere, so its model is not one that the user chose. */
+  isImported = false;
   /** Its model's context window, in tokens. */
   window = 0;
   /** The user has asked for a compaction, with this in focus. */
@@ -165,7 +167,8 @@ export class Session {
         this.compactionAsked = event.focus;
         break;
       case 'context.compacting':
-        Object.assign(this, { isCompacting: true, compactionAsked: undefined });
+      case 'context.unchanged':
+        Object.assign(this, { isCompacting: event.type === 'context.compacting', compactionAsked: undefined });
         break;
       case 'context.pruned':
       case 'context.compacted':

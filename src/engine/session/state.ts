@@ -5,6 +5,7 @@ import { Journal } from '../changes/journal';
 import { Previews } from '../changes/previews';
 import { Plans } from '../plans/plans';
 import { Problem } from '../problem';
+import { Notes } from './notes';
 import { Session, type Spent, spend } from './session';
 
 /** All that is known of a chat, brought up to date one event at a time. Only the log changes it. */
@@ -15,6 +16,7 @@ export class ChatState {
   readonly journal = new Journal();
   readonly previews = new Previews();
   readonly plans = new Plans();
+  readonly notes = new Notes();
   /** For each child or plan whose work was set aside, the preview that holds it. */
   readonly shelf = new Map<string, string>();
   /** The ids of the user's requests, oldest first, rewound ones included. */
@@ -37,10 +39,16 @@ export class ChatState {
   /** The chat's id is also its lead's session id. */
   constructor(readonly id: string) {}
 
+  /** The first line of its first request, until the user renames it. */
+  get title(): string {
+    return this.sessions.get(this.id)?.title ?? '';
+  }
+
   apply(event: ChatEvent): void {
     this.journal.apply(event);
     this.previews.apply(event);
     this.plans.apply(event);
+    this.notes.apply(event);
     switch (event.type) {
       case 'chat.configured': {
         const was = this.configured;
@@ -48,6 +56,12 @@ export class ChatState {
         this.configured = { mode, model, lead, sandbox };
         break;
       }
+      case 'chat.renamed':
+        this.session(this.id).title = event.title;
+        break;
+      case 'chat.imported':
+        for (const session of this.sessions.values()) session.isImported = true;
+        break;
       case 'chat.rewound':
         this.session(this.id).rewind(event.requestId);
         this.shownRequests.splice(this.shownRequests.indexOf(event.requestId));

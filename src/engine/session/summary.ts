@@ -38,7 +38,7 @@ type Summary = Omit<ChatSummary, 'id' | 'updatedAt'>;
 export function summarise(state: ChatState): Summary & { version: number } {
   return {
     version: LOG_VERSION,
-    title: state.sessions.get(state.id)?.title ?? '',
+    title: state.title,
     changedFiles: changedFiles(state).length,
     sessions: [...state.sessions.values()].map((session) => session.view()),
   };

@@ -5,6 +5,8 @@ import { DIRECT } from './messages';
 
 const EXCERPT_CHARACTERS = 2000;
 
+const IMPORTED = 'The chat above was imported, without its file changes, approvals and settings.';
+
 const ENDINGS: Partial<Record<Outcome, string>> = {
   cancelled: 'Stopped.',
   interrupted: 'This run was interrupted. Send a message to carry on.',
@@ -101,6 +103,12 @@ export class Transcript {
         break;
       case 'notice':
         this.notice(event, event.level, event.message, event.remedy);
+        break;
+      case 'chat.imported':
+        this.notice({ ...event, sessionId: this.chatId }, 'info', IMPORTED);
+        break;
+      case 'context.unchanged':
+        this.notice(event, 'info', event.message);
         break;
       case 'context.pruned':
         this.notice(event, 'info', 'Old tool output was cleared from the context to make room.');

@@ -76,5 +76,5 @@ function continuing({ chat, sessionId: parentId }: Seat, taskId: string, callabl
     throw new Problem(`There is no task "${taskId}". ${known} Leave task_id out to start a new one.`);
   }
   const role = pick(child.agent, callable, 'take a task from you');
-  return { sessionId: child.id, role, model: child.model || role.model, why: 'continued' };
+  return { sessionId: child.id, role, model: (!child.isImported && child.model) || role.model, why: 'continued' };
 }

@@ -1,4 +1,5 @@
 import type { ChatParts, Seat } from '../agent/run';
+import { defused } from '../context/plain-text';
 import { Problem } from '../problem';
 import { narrower } from '../roles/roles';
 import { clip } from '../wording';
@@ -10,7 +11,7 @@ const LONGEST_REPORT = 8000;
 export function startSession({ log }: ChatParts, sessionId: string, agent: string, parentId?: string): void {
   log.append({ type: 'session.started', sessionId, agent, parentId });
   // The date stays out of the system prompt, so that the prompt is the same, and cached, from day to day.
-  log.note(sessionId, `Today is ${new Date().toDateString()}.`);
+  log.note(sessionId, `Today is ${new Date().toDateString()}.`, 'date');
 }
 
 /**
@@ -67,8 +68,7 @@ export function spawn(
 
 /** A result as the parent reads it: the child's words, bounded, then the product's. */
 export function resultText({ log }: ChatParts, { report, receipt, sessionId }: TaskResult): string {
-  // Only the product speaks in these tags.
-  let words = report.replace(/<(\/?tutti)/gi, '&lt;$1') || '(It wrote no report.)';
+  let words = defused(report) || '(It wrote no report.)';
   if (words.length > LONGEST_REPORT) {
     const whole = log.store.blobs.pathOf(log.store.blobs.put(Buffer.from(words)));
     words = `${clip(words, LONGEST_REPORT)}\n[The whole report is in ${whole}.]`;

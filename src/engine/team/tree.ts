@@ -64,10 +64,13 @@ export class Tree {
   async stopAll(outcome: Stop['outcome']): Promise<void> {
     if (!this.busy) return;
     this.stoppedWith = outcome;
-    // A background task outlives the run that started it, and with that its tie to the root.
-    for (const { controller } of [{ controller: this.root }, ...this.branches.values()])
-      controller.abort(new Stop(outcome));
+    this.abortAll(new Stop(outcome));
     await this.idle();
+  }
+
+  abortAll(reason: Error): void {
+    // A background task outlives the run that started it, and with that its tie to the root.
+    for (const { controller } of [{ controller: this.root }, ...this.branches.values()]) controller.abort(reason);
   }
 
   async idle(): Promise<void> {

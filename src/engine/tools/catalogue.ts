@@ -12,12 +12,15 @@ import { follow } from './follow';
 import { glob } from './glob';
 import { grep } from './grep';
 import { job } from './job';
+import { memory } from './memory';
 import { move } from './move';
 import { notebook } from './notebook';
+import { notes } from './notes';
 import { parallelTasks } from './parallel-tasks';
 import { post } from './post';
 import { question } from './question';
 import { read } from './read';
+import { recall } from './recall';
 import { skillQuery } from './skill-query';
 import { task } from './task';
 import { tasks } from './tasks';
@@ -29,6 +32,7 @@ import { write } from './write';
 const TOOLS: readonly Tool[] = [
   ...[read, glob, grep, edit, write, move, deleteFile, notebook, bash, job, diff, webFetch, webSearch],
   ...[question, todo, post, follow, askParent, skillQuery],
+  ...[notes, recall, memory],
 ];
 
 /** These come with the right to delegate, whatever a role lists. */

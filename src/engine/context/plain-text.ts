@@ -1,0 +1,26 @@
+import type { Message } from '../ports';
+import { withoutMiddle } from './truncate';
+
+/** Words of an agent's own, which must not pass for the product's when they are put into its tags. */
+export function defused(text: string): string {
+  return text.replace(/<(\/?tutti)/gi, '&lt;$1');
+}
+
+/** A message with its speaker, and without thinking. `mostBytes` bounds each call and result. */
+export function plainText(message: Message, mostBytes = Infinity): string {
+  const parts = message.role === 'user' ? message.parts : message.blocks;
+  const lines = parts.flatMap((part) => {
+    switch (part.type) {
+      case 'text':
+        if (message.role === 'assistant') return `AGENT: ${part.text}`;
+        return `${/^<(tutti|message)\b/.test(part.text) ? 'NOTE' : 'USER'}: ${part.text}`;
+      case 'call':
+        return `CALL ${part.name}: ${withoutMiddle(JSON.stringify(part.input) ?? '', mostBytes)}`;
+      case 'result':
+        return `${part.failed ? 'FAILED' : 'RESULT'}: ${withoutMiddle(part.text, mostBytes)}`;
+      default:
+        return [];
+    }
+  });
+  return lines.join('\n');
+}

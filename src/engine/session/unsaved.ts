@@ -1,0 +1,11 @@
+import { messageOf, Problem } from '../problem';
+
+/** The disk did not take a part of a chat. Nothing may be done that is not on record, so all its work stops. */
+export class Unsaved extends Problem {
+  constructor(cause: unknown) {
+    super(
+      `The chat could not be saved, so its work has stopped (${messageOf(cause)}). Make room on the disk, and carry on.`,
+      'cleanUp',
+    );
+  }
+}
