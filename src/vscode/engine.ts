@@ -8,6 +8,9 @@ import { type Configuration, excludesOf } from './configuration';
 import { EditorFiles } from './editor-files';
 import { uriOf, workspaceRoots } from './folders';
 import type { Keys } from './keys';
+import { EditorLanguage } from './language/editor-language';
+
+const language = new EditorLanguage();
 
 export interface EditorParts {
   context: vscode.ExtensionContext;
@@ -31,6 +34,7 @@ export function startEngine({ context, home, keys, configuration }: EditorParts)
     roots: [first, ...others],
     settings: () => configuration.settings(),
     files: new EditorFiles(),
+    language,
     search: new Ripgrep(
       () => ripgrep,
       (root) => excludesOf(uriOf(root)),

@@ -2,6 +2,7 @@ import type { EventOf, Sighting } from '../../protocol/events';
 import type { Call } from '../../protocol/replies';
 import type { Landing } from '../changes/landing';
 import { boundOutput } from '../context/truncate';
+import { landWithEditor } from '../language/landing';
 import { Refusal } from '../permissions/approvals';
 import { permit } from '../permissions/permit';
 import { messageOf, Problem } from '../problem';
@@ -25,7 +26,8 @@ export async function runCalls(run: Run, calls: Call[]): Promise<void> {
   for (const group of groupsOf(calls.map((call) => ({ call, valid: validate(run, call) })))) {
     const valid = group.flatMap((step) => (step.valid instanceof Problem ? [] : step.valid));
     // Commands and other agents must see the edits that came before them.
-    if (valid.some(({ tool }) => tool.effect === 'command' || tool.effect === 'delegate')) await batch.land();
+    if (valid.some(({ tool }) => tool.effect === 'command' || tool.effect === 'delegate' || tool.seesLandedEdits))
+      await batch.land();
     const writers = valid.reduce((sum, { tool, input }) => sum + (tool.writers?.(input, run) ?? 0), 0);
     const results = await Promise.allSettled(group.map((step) => batch.take(step, writers > 1)));
     for (const result of results) if (result.status === 'rejected') throw result.reason;
@@ -97,30 +99,32 @@ class Batch {
   }
 
   async land(): Promise<void> {
-    const { area, sessionId, signal } = this.run;
     const edits = this.draft.takeEdits();
-    let landings: Landing[];
+    let landings: Landing[] = [];
+    let remarks = '';
     try {
-      landings = edits.length ? await area.land(edits, sessionId, signal) : [];
+      if (edits.length) ({ landings, remarks } = await landWithEditor(this.run, edits));
     } catch (error) {
       landings = edits.map((edit) => ({ ...edit, result: 'failed', note: messageOf(error) }));
     }
     this.seen.clear();
     this.editsFailed ||= landings.some(({ result }) => result === 'failed' || result === 'rejected');
-    for (const { callId, output } of this.waiting.splice(0)) this.recordLanded(callId, output, landings);
+    const waiting = this.waiting.splice(0);
+    for (const call of waiting)
+      this.recordLanded(call.callId, call.output, landings, call === waiting.at(-1) ? remarks : '');
   }
 
-  private recordLanded(callId: string, output: ToolOutput, all: Landing[]): void {
+  private recordLanded(callId: string, output: ToolOutput, all: Landing[], remarks: string): void {
     const { drafted, detail } = output;
     const keys = new Set(drafted?.map(({ sessionId, file }) => `${sessionId} ${file}`));
     const own = all.filter(({ sessionId, file }) => keys.has(`${sessionId} ${file}`));
     const status = output.failed ? 'failed' : 'done';
     if (own.every(({ result }) => result === 'landed')) {
-      this.record(callId, output, status);
+      this.record(callId, { ...output, text: remarks ? `${output.text}\n${remarks}` : output.text }, status);
       return;
     }
 
-    const notes = [...new Set(own.flatMap(({ note }) => note ?? []))].join('\n');
+    const notes = [...new Set(own.flatMap(({ note }) => note ?? [])), remarks].filter(Boolean).join('\n');
     const isThere = own.some(({ result }) => result === 'landed' || result === 'altered');
     const refusedOrFailed = own.some(({ result }) => result === 'failed') ? 'failed' : 'refused';
     // An edit's own text shows lines that are not in the file. A child's report still holds.

@@ -109,6 +109,8 @@ export interface Tool<Input = unknown> {
   /** Reached through `find_tools` and `use_tool`, so that it costs no tokens until it is wanted. */
   rare?: boolean;
   only?: 'lead' | 'child';
+  /** It cannot see the reply's draft, so the edits before it land first. */
+  seesLandedEdits?: boolean;
   /** What the call is about, in a few words; for a command, exactly what the user approves. */
   subject(input: Input): string;
   paths?(input: Input): PathUse[];

@@ -32,8 +32,8 @@ export interface RoleRecord {
 }
 
 const MESSAGING = ['post', 'follow', 'ask_parent', 'skill_query'];
-const READING = ['read', 'glob', 'grep', ...MESSAGING, 'notes', 'recall', 'memory'];
-const CODING = [...READING, 'edit', 'write', 'move', 'delete', 'notebook', 'bash', 'job', 'question', 'todo'];
+const READING = ['read', 'glob', 'grep', 'language', ...MESSAGING, 'notes', 'recall', 'memory'];
+const CODING = [...READING, 'edit', 'write', 'move', 'delete', 'rename', 'notebook', 'bash', 'job', 'question', 'todo'];
 const READERS = ['researcher', 'librarian', 'advisor', 'analyst', 'critic', 'viewer'];
 const SPECIALISTS = ['coder', 'worker', ...READERS];
 

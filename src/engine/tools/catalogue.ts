@@ -12,6 +12,7 @@ import { follow } from './follow';
 import { glob } from './glob';
 import { grep } from './grep';
 import { job } from './job';
+import { language } from './language';
 import { memory } from './memory';
 import { move } from './move';
 import { notebook } from './notebook';
@@ -21,6 +22,7 @@ import { post } from './post';
 import { question } from './question';
 import { read } from './read';
 import { recall } from './recall';
+import { rename } from './rename';
 import { skillQuery } from './skill-query';
 import { task } from './task';
 import { tasks } from './tasks';
@@ -31,7 +33,7 @@ import { write } from './write';
 
 const TOOLS: readonly Tool[] = [
   ...[read, glob, grep, edit, write, move, deleteFile, notebook, bash, job, diff, webFetch, webSearch],
-  ...[question, todo, post, follow, askParent, skillQuery],
+  ...[question, todo, post, follow, askParent, skillQuery, language, rename],
   ...[notes, recall, memory],
 ];
 

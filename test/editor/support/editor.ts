@@ -35,6 +35,7 @@ export interface EditorOptions {
 /** No network, and nothing that types or pops up by itself. */
 const STEADY = {
   'typescript.disableAutomaticTypeAcquisition': true,
+  'javascript.validate.enable': false,
   'json.schemaDownload.enable': false,
   'npm.fetchOnlinePackageInfo': false,
   'extensions.autoCheckUpdates': false,
