@@ -2,6 +2,7 @@
 import { type ChildProcess, type IOType, type SpawnOptions, spawn } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
 import type { Duplex, Readable, Writable } from 'node:stream';
+import spawnAnyKind from 'cross-spawn';
 import { childEnvironment } from './programs';
 
 export interface Program {
@@ -116,7 +117,8 @@ function startOnPosix(file: string, args: readonly string[], options: Options): 
 
 /** Windows remembers each process's parent even after the parent has died, so the tree can still be walked. */
 function startOnWindows(file: string, args: readonly string[], options: Options): Started {
-  const child = spawn(file, args, options);
+  // Programs such as npx are batch files there, which Node will not start by itself.
+  const child = spawnAnyKind(file, [...args], options);
   const quiet = { env: childEnvironment(), windowsHide: true };
   const walk = `$all = Get-CimInstance Win32_Process
     $seen = @{}
