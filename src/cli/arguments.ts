@@ -3,11 +3,13 @@ import { messageOf, Problem } from '../engine/problem';
 
 export const USAGE = `Usage: tutti [COMMAND] [OPTIONS]
 
-  tutti [--model PROVIDER/ID] [--agent NAME] [--session ID] [--yes]
+  tutti [--model PROVIDER/ID] [--agent NAME] [--session ID] [--sandbox] [--yes]
       Chat in this folder. There, /help lists the commands.
-  tutti run [--model PROVIDER/ID] [--agent NAME] [--session ID] [--yes] [--json] PROMPT
+  tutti run [--model PROVIDER/ID] [--agent NAME] [--session ID] [--sandbox] [--yes] [--json] PROMPT
       Make one request. --yes approves whatever would ask; --json prints events as lines.
       Piped text is added to PROMPT. Start with @NAME to ask a specialist.
+  tutti serve [--port NUMBER] [--model PROVIDER/ID] [--agent NAME] [--session ID] [--sandbox] [--yes]
+      Offer the panel's requests and events over HTTP on 127.0.0.1. Prints the address and a token.
   tutti sessions [--json]
       List this folder's sessions, children included.
   tutti changes [--session ID] [--json]
@@ -34,6 +36,8 @@ const OPTIONS = {
   model: { type: 'string' },
   agent: { type: 'string' },
   session: { type: 'string' },
+  port: { type: 'string' },
+  sandbox: { type: 'boolean' },
   file: { type: 'string' },
   'on-conflict': { type: 'string' },
   'older-than': { type: 'string' },
@@ -47,8 +51,9 @@ const OPTIONS = {
 } as const;
 
 const COMMANDS = {
-  chat: ['model', 'agent', 'session', 'yes'],
-  run: ['model', 'agent', 'session', 'yes', 'json'],
+  chat: ['model', 'agent', 'session', 'sandbox', 'yes'],
+  run: ['model', 'agent', 'session', 'sandbox', 'yes', 'json'],
+  serve: ['model', 'agent', 'session', 'sandbox', 'yes', 'port'],
   sessions: ['json'],
   changes: ['session', 'json'],
   revert: ['session', 'file', 'dry-run', 'on-conflict', 'any-branch'],
@@ -76,6 +81,8 @@ export function readArguments(args: string[]): Arguments {
   const stray = Object.keys(options).find((option) => !(COMMANDS[command] as string[]).includes(option));
   if (stray) throw new BadUsage(`--${stray} does not go with "${command}".`);
   if (command !== 'run' && prompt) throw new BadUsage(`"${command}" does not take "${prompt}".`);
+  if (options.port !== undefined && !(/^\d+$/.test(options.port) && Number(options.port) <= 65_535))
+    throw new BadUsage('--port takes a number up to 65535.');
   if (options.session && options.file) throw new BadUsage('Give --session or --file, not both.');
   if (!['skip', 'restore', undefined].includes(options['on-conflict']))
     throw new BadUsage('--on-conflict is skip or restore.');

@@ -2,6 +2,7 @@ import type { RunResult } from '../engine/agent/run';
 import type { Chat } from '../engine/chat';
 import type { Chats } from '../engine/chats';
 import { Problem } from '../engine/problem';
+import { firstLine } from '../engine/wording';
 import { EditingMode } from '../protocol/changes';
 import { agentRows } from './agent-tree';
 import { listChanges, listSessions } from './listings';
@@ -30,9 +31,21 @@ export const CHAT_COMMANDS: Record<string, ChatCommand> = {
       print(agentRows(log.state, [...log.state.sessions.values()]).join('\n') || 'No agent has worked yet.'),
   },
   stop: {
-    takes: '[NUMBER]',
-    does: 'Stop one agent, or all of them.',
-    run: ({ chat }, rest) => (rest ? chat.stopAgent(childNumbered(chat, rest)) : chat.stop()),
+    takes: '[NUMBER|JOB]',
+    does: 'Stop one agent, one job, or everything.',
+    run({ chat }, rest): Promise<void> {
+      if (!rest) return chat.stop();
+      return /^\d/.test(rest) ? chat.stopAgent(childNumbered(chat, rest)) : chat.jobs.named(rest).stop();
+    },
+  },
+  jobs: {
+    takes: '[JOB]',
+    does: "List the background commands, or show one's output.",
+    run({ chat: { jobs } }, name): void {
+      const rows = jobs.all().map((job) => [job.name, job.ending ? 'ended' : 'running', firstLine(job.asked.command)]);
+      if (name) print(jobs.named(name).output.text());
+      else printTable(rows.length ? rows : [['No job has been started.']]);
+    },
   },
   steer: {
     takes: 'NUMBER TEXT',

@@ -15,14 +15,16 @@ import { converse, runOnce } from './talk';
 import { terminalPorts } from './terminal-host';
 
 async function dispatch({ command, prompt, options }: Arguments, chats: Chats, home: Home): Promise<number> {
-  const { model, agent: lead, session, file, json = false, yes = false, clean = false } = options;
+  const { model, agent: lead, sandbox, session, file, json = false, yes = false, clean = false } = options;
   const chosenChat = (): Promise<Chat | undefined> => (session ? chatOfSession(chats, session) : latestChat(chats));
   const undoOptions = { onConflict: options['on-conflict'], onOtherBranch: options['any-branch'] } as UndoOptions;
   switch (command) {
     case 'chat':
-      return converse(chats, { model, lead, session });
+      return converse(chats, { model, lead, sandbox, session });
     case 'run':
-      return runOnce(chats, await requestFrom(prompt), { model, lead, session, json });
+      return runOnce(chats, await requestFrom(prompt), { model, lead, sandbox, session, json });
+    case 'serve':
+      return (await import('./serve')).serve(chats, Number(options.port ?? 0), { model, lead, sandbox, session });
     case 'sessions':
       await listSessions(chats, json);
       return 0;
@@ -51,7 +53,7 @@ async function main(): Promise<number> {
   }
   const { ports, home, notices } = terminalPorts(process.cwd(), process.env);
   for (const notice of notices) tell(notice, 'yellow');
-  const withoutTerminal = process.stdin.isTTY ? undefined : 'refuse';
+  const withoutTerminal = process.stdin.isTTY || args.command === 'serve' ? undefined : 'refuse';
   const chats = new Chats(new Host(ports, args.options.yes ? 'approve' : withoutTerminal));
 
   const leave = async (): Promise<void> => {

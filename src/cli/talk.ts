@@ -107,7 +107,7 @@ class Conversing implements Sitting {
   }
 
   async startNew(): Promise<void> {
-    if (this.chat.busy) throw new Problem('Agents are still at work. Wait for them, or /stop them first.');
+    if (this.chat.isActive) throw new Problem('Agents or jobs are still at work. Wait for them, or /stop them first.');
     this.chats.forget(this.chat);
     this.show(await chatFor(this.chats, { ...this.options, session: undefined }));
   }
@@ -153,7 +153,7 @@ class Conversing implements Sitting {
   }
 
   private interrupt(): void {
-    const wasBusy = this.chat.busy;
+    const wasBusy = this.chat.isActive;
     void this.chat.stop();
     if (process.stdin.isTTY && (wasBusy || this.keyboard.clearDraft())) return;
     this.exitCode = EXIT_CODES.cancelled;

@@ -1,8 +1,10 @@
 import * as vscode from 'vscode';
+import { carryOutInChat } from '../engine/chat-requests';
 import type { Actions } from './commands';
 import { showJob } from './jobs';
 import type { ActionRequest } from './panel';
 
+/** The requests that the editor has its own way with: a dialog, a diff, or something to refresh. */
 export function carryOut(request: ActionRequest, { current, chat, team, diffs, decisions, undo }: Actions): unknown {
   switch (request.type) {
     case 'send':
@@ -17,18 +19,8 @@ export function carryOut(request: ActionRequest, { current, chat, team, diffs, d
       return team.steer(request.sessionId, request.text);
     case 'setLead':
       return chat.configure({ lead: request.lead });
-    case 'startPlan':
-      return current.require().chat.startPlan();
-    case 'cancelNode':
-      return current.require().chat.cancelNode(request.planId, request.nodeId);
-    case 'retryNode':
-      return current.require().chat.retryNode(request.planId, request.nodeId);
-    case 'checkAgain':
-      return current.require().chat.checkAgain(request.planId);
     case 'showJob':
       return showJob(current.require().chat.jobs.named(request.name));
-    case 'stopJob':
-      return current.require().chat.jobs.named(request.name).stop();
     case 'setSandbox':
       return chat.configure({ sandbox: request.sandbox });
     case 'newChat':
@@ -45,8 +37,6 @@ export function carryOut(request: ActionRequest, { current, chat, team, diffs, d
       return vscode.commands.executeCommand('vscode.openFolder');
     case 'openFile':
       return chat.openFile(request.file, request.line);
-    case 'answer':
-      return current.require().chat.approvals.answer(request.approvalId, request.allowed, request.reason);
     case 'showPreview':
       return diffs.showPreview(request.previewId, request.file);
     case 'accept':
@@ -55,8 +45,6 @@ export function carryOut(request: ActionRequest, { current, chat, team, diffs, d
       return decisions.reject(request.scope, request.previewId, request.reason);
     case 'applyRest':
       return decisions.applyRest();
-    case 'reopenPreview':
-      return current.require().chat.review.reopen(request.previewId);
     case 'showChanges':
       return diffs.showChanges(request.scope);
     case 'keep':
@@ -69,5 +57,7 @@ export function carryOut(request: ActionRequest, { current, chat, team, diffs, d
       return chat.rewind(request.requestId);
     case 'fork':
       return chat.fork(request.requestId);
+    default:
+      return carryOutInChat(current.require().chat, request);
   }
 }

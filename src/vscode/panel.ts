@@ -1,6 +1,5 @@
 import * as vscode from 'vscode';
-import type { Chat } from '../engine/chat';
-import { LiveView } from '../engine/session/live-view';
+import { ChatFeed } from '../engine/chat-feed';
 import { type HostMessage, PanelRequest } from '../protocol/panel';
 import type { CurrentChat } from './current-chat';
 import type { EditorParts } from './engine';
@@ -12,9 +11,6 @@ const PANEL_VIEW = 'tutti.chat';
 /** The requests that the wire does not answer itself. */
 export type ActionRequest = Exclude<PanelRequest, { type: 'ready' | 'loadOutput' }>;
 
-/** Patches are gathered for about a frame. */
-const GATHER_MS = 16;
-
 /** The sidebar's end of the wire: it sends the chat on screen as a snapshot and then as patches, and hands requests on. */
 export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
   private readonly requested = new vscode.EventEmitter<ActionRequest>();
@@ -23,9 +19,7 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
   private isReady = false;
   /** Sent before the page had loaded. */
   private readonly held: HostMessage[] = [];
-  private live?: LiveView;
-  private number = 0;
-  private timer?: NodeJS.Timeout;
+  private readonly feed = new ChatFeed((message) => this.post(message));
   private readonly disposables: vscode.Disposable[];
 
   constructor(
@@ -58,7 +52,7 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
       () => {
         this.view = undefined;
         this.isReady = false;
-        this.dropLiveView();
+        this.feed.pause();
       },
       undefined,
       this.disposables,
@@ -82,21 +76,12 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
   /** For when the chat on screen has changed without an event. */
   sendAll(): void {
     if (!this.isReady) return;
-    const { chat } = this.current;
-    this.dropLiveView();
-    this.live =
-      chat &&
-      new LiveView(
-        chat.log,
-        () => choicesOf(chat),
-        () => this.sendPatchesSoon(),
-      );
-    this.post({ type: 'snapshot', number: ++this.number, chat: this.live?.snapshot() ?? null });
+    this.feed.show(this.current.chat);
     void this.sendSetup();
   }
 
   dispose(): void {
-    this.dropLiveView();
+    this.feed.pause();
     for (const disposable of this.disposables) disposable.dispose();
   }
 
@@ -107,9 +92,8 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
       this.isReady = true;
       this.sendAll();
       for (const held of this.held.splice(0)) this.post(held);
-    } else if (request.type === 'loadOutput') {
-      this.post({ type: 'output', rowId: request.rowId, text: this.live?.outputOf(request.rowId) ?? '' });
-    } else this.requested.fire(request);
+    } else if (request.type === 'loadOutput') this.feed.sendOutput(request.rowId);
+    else this.requested.fire(request);
   }
 
   private async sendSetup(): Promise<void> {
@@ -117,38 +101,5 @@ export class Panel implements vscode.WebviewViewProvider, vscode.Disposable {
     const hasKey = (await this.parts.keys.find()) !== undefined;
     const hasFolder = this.current.engine !== undefined;
     this.post({ type: 'setup', setup: { hasKey, hasFolder, problems: this.parts.configuration.problems() } });
-  }
-
-  private sendPatchesSoon(): void {
-    this.timer ??= setTimeout(() => {
-      this.timer = undefined;
-      const patches = this.live?.takePatches() ?? [];
-      if (patches.length) this.post({ type: 'patches', number: ++this.number, patches });
-    }, GATHER_MS);
-  }
-
-  private dropLiveView(): void {
-    clearTimeout(this.timer);
-    this.timer = undefined;
-    this.live?.dispose();
-    this.live = undefined;
-  }
-}
-
-/** While the settings cannot be read, the panel says why, and there is no model to name. */
-function choicesOf(chat: Chat): ReturnType<Chat['choices']> & ReturnType<Chat['offers']> {
-  try {
-    return { ...chat.choices(), ...chat.offers() };
-  } catch {
-    return {
-      lead: '',
-      model: '',
-      mode: 'preview',
-      leads: [],
-      specialists: [],
-      planFile: null,
-      jobs: [],
-      sandbox: 'off',
-    };
   }
 }

@@ -140,6 +140,17 @@ describe.runIf(hasTerminal)('in a terminal', () => {
     expect(project.exists('made')).toBe(false);
   });
 
+  test('a job is listed, read and stopped', async () => {
+    const job = call('bash', { command: 'echo listening; sleep 600', background: true });
+    const { terminal } = await openChat({ script: { LEAD: [calls(job), { text: 'Up.' }] } }, ['--yes']);
+    terminal.enter('LEAD');
+    await terminal.shows('Up.');
+    terminal.enter('/jobs');
+    await terminal.shows(/^sleep +running/m);
+    terminal.enter('/stop sleep\r/jobs\r/jobs sleep');
+    await terminal.shows(/^sleep +ended.*\nlistening/m);
+  });
+
   test('a paste is one message, and a reply that wraps is shown once', async () => {
     const text = `${'宽字 and words '.repeat(12)}end.\nSecond line.`;
     const { terminal, model } = await openChat({ script: { one: [{ text, pauseMs: 10 }] } }, [], { columns: 41 });

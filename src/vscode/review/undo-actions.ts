@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import type { OtherBranch } from '../../engine/changes/branches';
 import { sameContent } from '../../engine/changes/merge';
 import type { UndoOptions, UndoPlan, UndoResult } from '../../engine/changes/undo';
-import { Problem } from '../../engine/problem';
+import { filesOf } from '../../engine/chat-requests';
 import { count } from '../../engine/wording';
 import type { Scope } from '../../protocol/changes';
 import type { CurrentChat } from '../current-chat';
@@ -87,10 +87,9 @@ export class UndoActions {
     return (await vscode.window.showWarningMessage(question, 'Restore the Snapshot')) ? 'restore' : undefined;
   }
 
-  private report({ done, edits, conflicts, otherBranch }: UndoResult, deed: string): boolean {
-    const obstacle = conflicts[0]?.message ?? otherBranch?.message;
-    if (!done && obstacle) throw new Problem(`Nothing was changed. ${obstacle}`);
-    vscode.window.setStatusBarMessage(`${deed} the changes in ${count(edits.length, 'file')}`, NOTE_MS);
+  private report(result: UndoResult, deed: string): boolean {
+    const { files } = filesOf(result);
+    vscode.window.setStatusBarMessage(`${deed} the changes in ${count(files.length, 'file')}`, NOTE_MS);
     return true;
   }
 }

@@ -1,0 +1,66 @@
+import type { HostMessage } from '../protocol/panel';
+import type { Chat } from './chat';
+import { LiveView } from './session/live-view';
+
+/** Patches are gathered for about a frame. */
+const GATHER_MS = 16;
+
+/** Sends one front end a chat: a snapshot, then numbered patches. */
+export class ChatFeed {
+  private live?: LiveView;
+  private number = 0;
+  private timer?: NodeJS.Timeout;
+
+  constructor(private readonly post: (message: HostMessage) => void) {}
+
+  /** Starts afresh with this chat, or with none. */
+  show(chat: Chat | undefined): void {
+    this.pause();
+    this.live =
+      chat &&
+      new LiveView(
+        chat.log,
+        () => choicesOf(chat),
+        () => this.sendPatchesSoon(),
+      );
+    this.post({ type: 'snapshot', number: ++this.number, chat: this.live?.snapshot() ?? null });
+  }
+
+  /** Sends nothing more until it is next shown a chat. */
+  pause(): void {
+    clearTimeout(this.timer);
+    this.timer = undefined;
+    this.live?.dispose();
+    this.live = undefined;
+  }
+
+  sendOutput(rowId: string): void {
+    this.post({ type: 'output', rowId, text: this.live?.outputOf(rowId) ?? '' });
+  }
+
+  private sendPatchesSoon(): void {
+    this.timer ??= setTimeout(() => {
+      this.timer = undefined;
+      const patches = this.live?.takePatches() ?? [];
+      if (patches.length) this.post({ type: 'patches', number: ++this.number, patches });
+    }, GATHER_MS);
+  }
+}
+
+/** While the settings cannot be read, the panel says why, and there is no model to name. */
+function choicesOf(chat: Chat): ReturnType<Chat['choices']> & ReturnType<Chat['offers']> {
+  try {
+    return { ...chat.choices(), ...chat.offers() };
+  } catch {
+    return {
+      lead: '',
+      model: '',
+      mode: 'preview',
+      leads: [],
+      specialists: [],
+      planFile: null,
+      jobs: [],
+      sandbox: 'off',
+    };
+  }
+}
