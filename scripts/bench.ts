@@ -1,7 +1,8 @@
-// Runs bench/*.ts, or those whose names are given, and prints what they measured.
+// Runs bench/*.ts, or those whose names are given, and prints what they measured. Those named editor-* need one.
 import fs from 'node:fs';
 import os from 'node:os';
 import { build, inCheckout, runTests } from './checkout';
+import { installForTests } from './editor/test-profile';
 
 interface Figure {
   name: string;
@@ -20,9 +21,11 @@ function printFigures(): void {
     console.log(`${name.padEnd(width)} ${String(value).padStart(9)} ${unit}`);
 }
 
+const names = process.argv.slice(2);
 build();
+if (!names.length || names.some((name) => name.includes('editor'))) await installForTests();
 fs.writeFileSync(figuresFile, '');
 process.env.TUTTI_BENCH_FIGURES = figuresFile;
 // What was measured is worth seeing even if one benchmark failed.
 process.on('exit', printFigures);
-runTests('bench', process.argv.slice(2));
+runTests('bench', names);

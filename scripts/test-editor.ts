@@ -1,16 +1,8 @@
 import fs from 'node:fs';
-import { build, inCheckout, runTests, TEST_PROFILE } from './checkout';
-import { findCodeServer, GET_CODE_SERVER, installInCodeServer } from './editor/code-server';
-import { findChromium, GET_CHROMIUM } from './editor/programs';
-import { packVsix } from './vsix';
-
-const codeServer = findCodeServer();
-if (!codeServer || !findChromium()) {
-  console.error(`The editor tests cannot run. ${codeServer ? GET_CHROMIUM : GET_CODE_SERVER}`);
-  process.exit(1);
-}
+import { build, inCheckout, runTests } from './checkout';
+import { installForTests } from './editor/test-profile';
 
 build();
-for (const stale of [TEST_PROFILE, inCheckout('test-results')]) fs.rmSync(stale, { recursive: true, force: true });
-installInCodeServer(codeServer, await packVsix('build'), TEST_PROFILE);
+await installForTests();
+fs.rmSync(inCheckout('test-results'), { recursive: true, force: true });
 runTests('editor', process.argv.slice(2));

@@ -131,6 +131,7 @@ async function stream(response, request, turn: Turn, usage) {
     usage: { output_tokens: Math.ceil(JSON.stringify(blocks).length / 8) },
   });
   send('message_stop');
+  request.answeredAt = performance.now();
   response.end();
 }
 
@@ -163,14 +164,15 @@ export async function startModelServer(script = (_request) => ({}), { key = DUMM
 
   const answer = async (incoming, response) => {
     const raw = Buffer.concat(await incoming.toArray());
+    const arrivedAt = performance.now();
     if (incoming.method !== 'POST' || incoming.url !== '/v1/messages') return fail(response, 404, 'Not found');
     if (incoming.headers.authorization !== `Bearer ${key}`) return fail(response, 401, 'invalid API key');
-    let request: ReturnType<typeof describeRequest> & { id: string };
+    let request: ReturnType<typeof describeRequest> & { id: string; arrivedAt: number; answeredAt?: number };
     try {
       if (!incoming.headers['anthropic-version']) throw new Error('anthropic-version: header is required');
       const body = JSON.parse(raw.toString());
       checkRequest(body);
-      request = { ...describeRequest(body, raw.length), id: `${idPrefix}${model.requests.length}` };
+      request = { ...describeRequest(body, raw.length), id: `${idPrefix}${model.requests.length}`, arrivedAt };
     } catch (error) {
       model.rejected.push(error.message);
       return fail(response, 400, error.message);
