@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { readEditorSettings } from '../adapters/config/editor-settings';
 import { loadSettings } from '../adapters/config/settings';
+import { StoredTrust } from '../adapters/config/trust';
 import { DiskFiles } from '../adapters/node/disk';
 import { Home } from '../adapters/node/home';
 import { type NodePorts, nodePorts } from '../adapters/node/node-ports';
@@ -11,7 +12,6 @@ import { Problem } from '../engine/problem';
 export interface TerminalPorts {
   ports: NodePorts;
   home: Home;
-  /** What was skipped in the configuration. */
   notices: string[];
 }
 
@@ -19,10 +19,15 @@ export interface TerminalPorts {
 export function terminalPorts(folder: string, env: NodeJS.ProcessEnv): TerminalPorts {
   const root = fs.realpathSync.native(folder);
   const home = new Home(env.TUTTI_HOME || undefined);
-  const { settings, notices } = loadSettings(home, root);
+  const trust = new StoredTrust(home);
+  let settings = loadSettings(home, root, trust);
+  trust.subscribe((change) => {
+    if (change === 'decided') settings = loadSettings(home, root, trust);
+  });
   const { encoding, excludes } = readEditorSettings(root);
   const ports = nodePorts({
     home,
+    trust,
     roots: [{ name: path.basename(root), path: root }],
     settings: () => settings,
     files: new DiskFiles(() => encoding),
@@ -37,5 +42,5 @@ export function terminalPorts(folder: string, env: NodeJS.ProcessEnv): TerminalP
       return key;
     },
   });
-  return { ports, home, notices };
+  return { ports, home, notices: trust.waiting().map(({ part, file }) => `Skipped ${part} in ${file}.`) };
 }

@@ -2,6 +2,7 @@ import type { Attachment, Delta } from '../protocol/events';
 import type { Diagnostic, LineRange, Position, SourceLine } from '../protocol/language';
 import type { Block, Reply, ToolSpec, Usage } from '../protocol/replies';
 import type { Settings } from '../protocol/settings';
+import type { Shipped, Untrusted } from '../protocol/trust';
 
 /** What a host supplies. Every path here is absolute and in the platform's own form. */
 export interface Ports {
@@ -18,6 +19,7 @@ export interface Ports {
   git: Git;
   storage: Storage;
   web: Web;
+  trust: Trust;
   /** Only in an editor. */
   language?: Language;
 }
@@ -218,6 +220,20 @@ export interface Web {
    * has, and throws to refuse; the connection goes only to those that it saw.
    */
   get(url: URL, guard: (addresses: string[]) => void, signal: AbortSignal): Promise<WebPage>;
+}
+
+/** What a repository ships counts only once the user has approved that exact content. */
+export interface Trust {
+  /** The editor's Restricted Mode, in which nothing is admitted, changed, run or fetched. */
+  isRestricted(): boolean;
+  /** Whether the user approved this. If not, the caller skips it, and it waits for them. */
+  admits(shipped: Shipped): boolean;
+  waiting(): Untrusted[];
+  approve(ids: readonly string[]): void;
+  /** Takes back all that was approved under this folder, and gives how much that was. */
+  revoke(root: string): number;
+  /** After `decided`, whatever called `admits` must load again. Gives a function that ends this. */
+  subscribe(listener: (change: 'skipped' | 'decided') => void): () => void;
 }
 
 export interface Blobs {

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { EditingMode } from './changes';
 import { ContextSettings } from './context';
 import { ModelName, ModelSettings } from './models';
+import { Rules } from './permissions';
 
 export const Rights = z.enum(['read', 'plan', 'write']);
 /** `read` changes nothing; `plan` may also write plan files; `write` may edit and run commands. */
@@ -37,6 +38,7 @@ export const RoleSettings = z.strictObject({
   ),
   tools: names.optional().describe('The tools that it has.'),
   delegates: names.optional().describe('The roles that it may give tasks to.'),
+  permissions: Rules.optional().describe('Rules for this role and its children, read after the common ones.'),
   summary: z.string().optional().describe('Tells a lead when to call on it.'),
   prompt: z.string().min(1).optional().describe("Replaces the role's own instructions."),
   capabilities: Capabilities.partial().optional().describe('What tasks that give "needs" are matched against.'),
@@ -106,6 +108,7 @@ export const Settings = z.strictObject({
     .describe('Requests at once, by "provider/id", by "provider", or as "default" for each model (5).'),
   context: ContextSettings.prefault({}).describe("What happens when a model's context window fills up."),
   team: Team.prefault({}).describe('Limits on delegation.'),
+  permissions: Rules.default([]).describe('What agents may do, must ask for, or may not do. The last match wins.'),
   web: WebSettings.prefault({}).describe('How agents reach the web.'),
   sandbox: SandboxSettings.prefault({}).describe('The sandbox for commands, on Linux and macOS.'),
   storageQuotaMb: z.int().min(1).default(5000).describe('The most that chats and snapshots may take on disk, in MB.'),
@@ -118,7 +121,7 @@ export const Settings = z.strictObject({
 });
 export type Settings = z.infer<typeof Settings>;
 
-/** A repository may not set these: they would skip the user's review, spend their money, or widen an agent's reach. */
+/** A repository's values wait for approval: they skip the user's review, spend their money, or widen an agent's reach. */
 export const USER_ONLY_SETTINGS: readonly (keyof Settings)[] = [
   'editingMode',
   'models',
@@ -126,6 +129,7 @@ export const USER_ONLY_SETTINGS: readonly (keyof Settings)[] = [
   'concurrency',
   'context',
   'team',
+  'permissions',
   'web',
   'sandbox',
   'storageQuotaMb',
@@ -135,6 +139,7 @@ export const USER_ONLY_ROLE_SETTINGS: readonly (keyof RoleSettings)[] = [
   'budget',
   'mode',
   'rights',
+  'permissions',
   'tools',
   'delegates',
 ];

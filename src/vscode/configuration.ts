@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import { excludeGlobs } from '../adapters/config/editor-settings';
-import { type LoadedSettings, loadSettings } from '../adapters/config/settings';
+import { loadSettings } from '../adapters/config/settings';
+import { StoredTrust } from '../adapters/config/trust';
 import type { Home } from '../adapters/node/home';
 import { messageOf } from '../engine/problem';
 import { Settings, USER_ONLY_EDITOR_SETTINGS } from '../protocol/settings';
@@ -10,23 +11,30 @@ import { workspaceRoots } from './folders';
 export class Configuration implements vscode.Disposable {
   private readonly changed = new vscode.EventEmitter<void>();
   readonly onDidChange = this.changed.event;
-  private loaded?: LoadedSettings;
+  readonly trust: StoredTrust;
+  private loaded?: Settings;
   private readonly watching = vscode.Disposable.from(
     this.changed,
     vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration('tutti') && this.reload()),
     vscode.workspace.onDidSaveTextDocument(({ uri }) => uri.path.endsWith('/config.json') && this.reload()),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => this.trust.announce('decided')),
   );
 
-  constructor(private readonly home: Home) {}
+  constructor(private readonly home: Home) {
+    this.trust = new StoredTrust(home, () => !vscode.workspace.isTrusted);
+    this.trust.subscribe((change) => change === 'decided' && this.reload());
+  }
 
   /** Throws a `Problem` while they cannot be read. */
   settings(): Settings {
-    return this.load().settings;
+    this.loaded ??= loadSettings(this.home, workspaceRoots()[0]?.path, this.trust, editorLayer());
+    return this.loaded;
   }
 
   problems(): string[] {
     try {
-      return this.load().notices;
+      this.settings();
+      return [];
     } catch (error) {
       return [messageOf(error)];
     }
@@ -39,11 +47,6 @@ export class Configuration implements vscode.Disposable {
 
   dispose(): void {
     this.watching.dispose();
-  }
-
-  private load(): LoadedSettings {
-    this.loaded ??= loadSettings(this.home, workspaceRoots()[0]?.path, editorLayer());
-    return this.loaded;
   }
 }
 

@@ -33,6 +33,7 @@ export function startEngine({ context, home, keys, configuration }: EditorParts)
     home,
     roots: [first, ...others],
     settings: () => configuration.settings(),
+    trust: configuration.trust,
     files: new EditorFiles(),
     language,
     search: new Ripgrep(

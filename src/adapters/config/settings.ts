@@ -1,59 +1,48 @@
 import path from 'node:path';
 import type * as z from 'zod';
+import type { Trust } from '../../engine/ports';
 import { Problem } from '../../engine/problem';
 import { ROLE_NAMES, roles } from '../../engine/roles/roles';
 import { TOOL_NAMES } from '../../engine/tools/catalogue';
-import { Settings, USER_ONLY_ROLE_SETTINGS, USER_ONLY_SETTINGS } from '../../protocol/settings';
+import { Settings } from '../../protocol/settings';
 import type { Home } from '../node/home';
 import { readJsonObject } from './json-file';
+import { dropUntrusted, type Layer, withSources } from './project-layer';
 import { configSchema } from './schemas';
 
-export interface LoadedSettings {
-  settings: Settings;
-  /** What was skipped, and why. */
-  notices: string[];
-}
-
-type Layer = Record<string, unknown>;
-
 /** Later wins: the defaults, the user's `config.json`, the editor's settings, the project's `config.json`. */
-export function loadSettings(home: Home, root: string | undefined, editor: Layer = {}): LoadedSettings {
+export function loadSettings(home: Home, root: string | undefined, trust: Trust, editor: Layer = {}): Settings {
   const projectFile = root ? path.join(root, '.tutti', 'config.json') : home.configFile;
   // With the home folder open as the workspace, the two files are one, and it is the user's.
   const project = projectFile === home.configFile ? {} : checked(readJsonObject(projectFile), projectFile);
-  const skipped = USER_ONLY_SETTINGS.filter((key) => key in project).map(String);
-  for (const key of skipped) delete project[key];
-  for (const [name, role] of Object.entries<Layer>((project.roles ?? {}) as Record<string, Layer>)) {
-    for (const key of USER_ONLY_ROLE_SETTINGS.filter((field) => field in role)) {
-      skipped.push(`roles.${name}.${key}`);
-      delete role[key];
-    }
-  }
+  dropUntrusted(project, projectFile, trust);
 
-  const layers = [
-    checked(readJsonObject(home.configFile), home.configFile),
-    checked(editor, 'The "tutti" settings'),
-    project,
-  ];
-  const settings = Settings.parse(layers.reduce(overlay));
+  const user = checked(readJsonObject(home.configFile), home.configFile);
+  const settings = Settings.parse([user, checked(editor, 'The "tutti" settings'), project].reduce(overlay));
+  const sourced = [
+    withSources(user, home.configFile),
+    withSources(editor, 'the setting tutti.permissions'),
+    withSources(project, '.tutti/config.json', true),
+  ].reduce(overlay) as Partial<Settings>;
+  // The schema takes no source from a file, so that a repository cannot pass its rules off as the user's.
+  settings.permissions = sourced.permissions ?? [];
+  for (const [name, role] of Object.entries(settings.roles)) {
+    if (role.permissions) role.permissions = sourced.roles?.[name]?.permissions;
+  }
   // A role that names an unknown category is found out here, and not in the middle of a run.
   roles(settings);
-  return {
-    settings,
-    notices: skipped.map(
-      (key) => `${projectFile} sets ${key}, which only you can set, in ${home.configFile}. It was skipped.`,
-    ),
-  };
+  return settings;
 }
 
 function isLayer(value: unknown): value is Layer {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
-/** Objects merge key by key; anything else is replaced. */
+/** Objects merge key by key, rules are added to those below, and anything else is replaced. */
 function overlay(lower: Layer, upper: Layer): Layer {
   const entries = Object.entries(upper).map(([key, value]) => {
     const below = lower[key];
+    if (key === 'permissions' && Array.isArray(below)) return [key, below.concat(value)];
     return [key, isLayer(below) && isLayer(value) ? overlay(below, value) : value];
   });
   return { ...lower, ...Object.fromEntries(entries) };

@@ -9,7 +9,7 @@ import { DiskStorage } from './storage';
 import { web } from './web';
 
 /** What differs between the editor and the terminal. */
-export interface HostParts extends Pick<Ports, 'roots' | 'settings' | 'files' | 'search' | 'language'> {
+export interface HostParts extends Pick<Ports, 'roots' | 'settings' | 'files' | 'search' | 'trust' | 'language'> {
   home: Home;
   /** Gives the Anthropic key, or throws a `Problem` that says how to supply one in this host. */
   anthropicKey(): Promise<string>;

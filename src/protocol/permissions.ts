@@ -1,0 +1,33 @@
+import * as z from 'zod';
+
+export const Action = z.enum(['allow', 'ask', 'deny']);
+export type Action = z.infer<typeof Action>;
+
+export interface Rule {
+  tool: string;
+  /** None matches every call. */
+  pattern?: string;
+  action: Action;
+  /** Where it was written, for people and models to read. */
+  source?: string;
+  /** It came with a repository, so it lifts none of the built-in denials, and as `ask` no denial at all. */
+  shipped?: boolean;
+}
+
+export const Rule: z.ZodType<Rule, Rule> = z.strictObject({
+  tool: z.string().trim().min(1).max(200).describe('A tool, such as bash, read, edit or task. * stands for any text.'),
+  pattern: z
+    .string()
+    .trim()
+    .min(1)
+    .max(2000)
+    .optional()
+    .describe('The command, path, role or address that it covers, with wildcards. Without one it covers every call.'),
+  action: Action,
+});
+
+export const Rules = z.array(Rule).max(5000);
+
+export function ruleText({ tool, pattern = '*', action }: Rule): string {
+  return `${action} ${tool} "${pattern}"`;
+}
