@@ -9,6 +9,7 @@ import { reporting } from './vscode/errors';
 import { Keys } from './vscode/keys';
 import { Panel } from './vscode/panel';
 import { carryOut } from './vscode/panel-requests';
+import { PlanActions } from './vscode/plan-actions';
 import { followCommits } from './vscode/review/commits';
 import { Decisions } from './vscode/review/decisions';
 import { Diffs } from './vscode/review/diffs';
@@ -16,6 +17,7 @@ import { ReviewDocuments } from './vscode/review/documents';
 import { Marks } from './vscode/review/marks';
 import { ReviewCommands } from './vscode/review/review-commands';
 import { UndoActions } from './vscode/review/undo-actions';
+import { Tab, TimelineTab } from './vscode/tabs';
 import { TeamActions } from './vscode/team-actions';
 
 let running: CurrentChat | undefined;
@@ -25,6 +27,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const parts = { context, home, keys: new Keys(context.secrets), configuration: new Configuration(home) };
   const current = new CurrentChat(parts);
   const panel = new Panel(parts, current);
+  const graph = new Tab(parts, current, 'plan');
+  const timeline = new TimelineTab(parts, current);
   const diffs = new Diffs(current);
   const undo = new UndoActions(current, diffs);
   const documents = new ReviewDocuments(current);
@@ -34,6 +38,8 @@ export function activate(context: vscode.ExtensionContext): void {
     current,
     chat,
     team: new TeamActions(current, panel, chat),
+    plans: new PlanActions(current, graph),
+    timeline,
     diffs,
     decisions,
     undo,
@@ -44,15 +50,19 @@ export function activate(context: vscode.ExtensionContext): void {
   context.subscriptions.push(
     parts.keys,
     parts.configuration,
-    panel,
     diffs,
     documents,
     new Marks(current),
     followCommits(current),
     callForAttention(current, panel),
     registerCommands(actions),
-    panel.onRequest((request) => reporting(() => carryOut(request, actions))),
   );
+  for (const wire of [panel, graph, timeline]) {
+    context.subscriptions.push(
+      wire,
+      wire.onRequest((request) => reporting(() => carryOut(request, actions))),
+    );
+  }
 }
 
 /** VS Code waits for this, unlike for subscriptions, so runs end in good order. */

@@ -2,13 +2,16 @@ import '@vscode/codicons/dist/codicon.css';
 import './base.css';
 import { effect } from '@preact/signals';
 import { render } from 'preact';
-import type { HostMessage } from '../src/protocol/panel';
+import type { HostMessage, TabScreen } from '../src/protocol/panel';
 import { App } from './app';
 import { ask, saveDrafts, savedDrafts } from './host';
 import { Panel } from './state/panel';
+import { Tab } from './tab';
 
 const panel = new Panel(savedDrafts(), () => ask({ type: 'ready' }));
 effect(() => saveDrafts(panel.drafts.value));
 window.addEventListener('message', (event: MessageEvent<HostMessage>) => panel.receive(event.data));
-render(<App panel={panel} />, document.getElementById('root') as HTMLElement);
+const root = document.getElementById('root') as HTMLElement;
+const screen = root.dataset.screen as TabScreen | 'chat';
+render(screen === 'chat' ? <App panel={panel} /> : <Tab panel={panel} screen={screen} />, root);
 ask({ type: 'ready' });

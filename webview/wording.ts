@@ -9,15 +9,19 @@ export function plural(amount: number, noun: string): string {
 /** The tokens of these agents together, and their cost if every price is known. Empty before the first reply. */
 export function spending(sessions: readonly Pick<SessionView, 'usage' | 'cost'>[]): string {
   let tokens = 0;
-  let dollars: number | null = 0;
-  for (const { usage, cost } of sessions) {
+  let cost: number | null = 0;
+  for (const { usage, cost: own } of sessions) {
     tokens += usage.input + usage.output + usage.cacheRead + usage.cacheWrite;
-    dollars = dollars === null || cost === null ? null : dollars + cost;
+    cost = cost === null || own === null ? null : cost + own;
   }
   if (!tokens) return '';
   const amount = `${compact.format(tokens)} tokens`;
-  if (!dollars) return amount;
-  return `${amount} · ${dollars < 0.01 ? '<$0.01' : `$${dollars.toFixed(2)}`}`;
+  if (!cost) return amount;
+  return `${amount} · ${dollars(cost)}`;
+}
+
+export function dollars(cost: number): string {
+  return cost < 0.01 ? '<$0.01' : `$${cost.toFixed(2)}`;
 }
 
 export function duration(milliseconds: number): string {

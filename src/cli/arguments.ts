@@ -14,6 +14,8 @@ export const USAGE = `Usage: tutti [COMMAND] [OPTIONS]
       List this folder's sessions, children included.
   tutti changes [--session ID] [--json]
       List the latest chat's changes, or those of a session's chat.
+  tutti trace [--session ID] [--json]
+      Show where each agent's time went, and every step and message, of the latest chat or a session's.
   tutti revert [--session ID | --file PATH] [--dry-run] [--on-conflict skip|restore] [--any-branch]
       Undo the latest chat's changes, or one session's or file's, and keep everyone else's.
   tutti redo [--session ID] [--any-branch]
@@ -56,6 +58,7 @@ const COMMANDS = {
   serve: ['model', 'agent', 'session', 'sandbox', 'yes', 'port'],
   sessions: ['json'],
   changes: ['session', 'json'],
+  trace: ['session', 'json'],
   revert: ['session', 'file', 'dry-run', 'on-conflict', 'any-branch'],
   redo: ['session', 'any-branch'],
   storage: ['json', 'clean', 'older-than', 'yes'],

@@ -13,6 +13,7 @@ import { redo, revert } from './revert';
 import { storage } from './storage';
 import { converse, runOnce } from './talk';
 import { terminalPorts } from './terminal-host';
+import { printTrace } from './trace';
 
 async function dispatch({ command, prompt, options }: Arguments, chats: Chats, home: Home): Promise<number> {
   const { model, agent: lead, sandbox, session, file, json = false, yes = false, clean = false } = options;
@@ -30,6 +31,9 @@ async function dispatch({ command, prompt, options }: Arguments, chats: Chats, h
       return 0;
     case 'changes':
       await listChanges(await chosenChat(), json);
+      return 0;
+    case 'trace':
+      printTrace(await chosenChat(), json);
       return 0;
     case 'revert':
       return revert(chats.host, await chosenChat(), { ...undoOptions, session, file, dryRun: options['dry-run'] });

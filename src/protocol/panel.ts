@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { EditingMode, Scope } from './changes';
 import { Remedy } from './events';
+import type { TraceView } from './trace';
 import type { ChatSummary, ChatView, ViewPatch } from './view';
 
 export const MAX_PROMPT_CHARACTERS = 1_000_000;
@@ -20,6 +21,9 @@ export const PanelRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('setLead'), lead: z.string() }),
   /** Hands the plan file to the foreman. */
   z.object({ type: z.literal('startPlan') }),
+  /** These two open an editor tab. */
+  z.object({ type: z.literal('showPlan'), planId: z.string() }),
+  z.object({ type: z.literal('showTimeline') }),
   z.object({ type: z.literal('cancelNode'), planId: z.string(), nodeId: z.string() }),
   z.object({ type: z.literal('retryNode'), planId: z.string(), nodeId: z.string() }),
   z.object({ type: z.literal('checkAgain'), planId: z.string() }),
@@ -52,6 +56,9 @@ export const PanelRequest = z.discriminatedUnion('type', [
 ]);
 export type PanelRequest = z.infer<typeof PanelRequest>;
 
+/** What an editor tab can show of the chat. */
+export type TabScreen = 'plan' | 'timeline';
+
 export interface Setup {
   hasKey: boolean;
   hasFolder: boolean;
@@ -68,6 +75,9 @@ export type HostMessage =
   | { type: 'history'; chats: ChatSummary[] }
   /** Shows that agent's transcript. */
   | { type: 'showAgent'; sessionId: string }
+  /** For the tabs. */
+  | { type: 'showPlan'; planId: string }
+  | { type: 'trace'; trace: TraceView }
   | { type: 'output'; rowId: string; text: string }
   /** Puts a text back into the composer: a rewound request, or one that could not be sent. */
   | { type: 'restoreDraft'; text: string }

@@ -106,7 +106,10 @@ export interface NodeView {
   agent?: string;
   /** Of all its attempts. */
   cost: number | null;
+  /** While it runs, only the names of those that it has edited so far. */
   files: string[];
+  /** Why it failed before it had an agent. */
+  problem?: string;
 }
 
 export interface PlanView {

@@ -2,10 +2,12 @@ import * as vscode from 'vscode';
 import type { ChatActions } from './chat-actions';
 import type { CurrentChat } from './current-chat';
 import { reporting } from './errors';
+import type { PlanActions } from './plan-actions';
 import type { Decisions } from './review/decisions';
 import type { Diffs } from './review/diffs';
 import type { ReviewCommands } from './review/review-commands';
 import type { UndoActions } from './review/undo-actions';
+import type { Tab } from './tabs';
 import type { TeamActions } from './team-actions';
 
 /** What the manifest's key bindings for decisions pass. They work only from inside an editor. */
@@ -16,13 +18,16 @@ export interface Actions {
   current: CurrentChat;
   chat: ChatActions;
   team: TeamActions;
+  plans: PlanActions;
+  timeline: Tab;
   diffs: Diffs;
   decisions: Decisions;
   review: ReviewCommands;
   undo: UndoActions;
 }
 
-export function registerCommands({ current, chat, team, diffs, decisions, review, undo }: Actions): vscode.Disposable {
+export function registerCommands(actions: Actions): vscode.Disposable {
+  const { current, chat, team, plans, timeline, diffs, decisions, review, undo } = actions;
   const commands: Record<string, (argument?: object) => unknown> = {
     openChat: () => chat.openChat(),
     newChat: () => chat.newChat(),
@@ -38,6 +43,11 @@ export function registerCommands({ current, chat, team, diffs, decisions, review
     steerAgent: () => team.showAgent(undefined, true),
     stopAgent: () => team.stopAgent(),
     startPlan: () => current.require().chat.startPlan(),
+    showPlan: () => plans.show(),
+    cancelTask: () => plans.cancelNode(),
+    retryTask: () => plans.retryNode(),
+    checkAgain: () => plans.checkAgain(),
+    showTimeline: () => timeline.reveal(),
     rewind: () => chat.rewind(),
     fork: () => chat.fork(),
     cleanUpStorage: () => chat.remedy('cleanUp'),

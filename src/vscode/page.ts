@@ -1,8 +1,9 @@
 import { randomBytes } from 'node:crypto';
 import * as vscode from 'vscode';
+import type { TabScreen } from '../protocol/panel';
 
-/** The panel's page. It can run its own script, whose imports inherit its nonce, and can reach nothing else. */
-export function pageOf(webview: vscode.Webview, dist: vscode.Uri): string {
+/** The page of the panel or of a tab. It can run its own script, whose imports inherit its nonce, and can reach nothing else. */
+export function pageOf(webview: vscode.Webview, dist: vscode.Uri, screen: TabScreen | 'chat'): string {
   const nonce = randomBytes(16).toString('hex');
   const asset = (name: string): vscode.Uri => webview.asWebviewUri(vscode.Uri.joinPath(dist, name));
   const policy = [
@@ -24,7 +25,7 @@ export function pageOf(webview: vscode.Webview, dist: vscode.Uri): string {
   <title>Tutti</title>
 </head>
 <body>
-  <div id="root"></div>
+  <div id="root" data-screen="${screen}"></div>
   <script type="module" nonce="${nonce}" src="${asset('webview.js')}"></script>
 </body>
 </html>`;

@@ -2,10 +2,11 @@ import * as vscode from 'vscode';
 import { carryOutInChat } from '../engine/chat-requests';
 import type { Actions } from './commands';
 import { showJob } from './jobs';
-import type { ActionRequest } from './panel';
+import type { ActionRequest } from './wire';
 
 /** The requests that the editor has its own way with: a dialog, a diff, or something to refresh. */
-export function carryOut(request: ActionRequest, { current, chat, team, diffs, decisions, undo }: Actions): unknown {
+export function carryOut(request: ActionRequest, actions: Actions): unknown {
+  const { current, chat, team, plans, timeline, diffs, decisions, undo } = actions;
   switch (request.type) {
     case 'send':
       return chat.send(request.text);
@@ -13,12 +14,14 @@ export function carryOut(request: ActionRequest, { current, chat, team, diffs, d
       return chat.stop();
     case 'showAgent':
       return team.showAgent(request.sessionId, request.steer);
-    case 'stopAgent':
-      return team.stopAgent(request.sessionId);
     case 'steerAgent':
       return team.steer(request.sessionId, request.text);
     case 'setLead':
       return chat.configure({ lead: request.lead });
+    case 'showPlan':
+      return plans.show(request.planId);
+    case 'showTimeline':
+      return timeline.reveal();
     case 'showJob':
       return showJob(current.require().chat.jobs.named(request.name));
     case 'setSandbox':

@@ -1,9 +1,9 @@
+import { agentName } from '../engine/session/names';
 import type { Session } from '../engine/session/session';
 import type { ChatActions } from './chat-actions';
 import type { CurrentChat } from './current-chat';
 import type { Panel } from './panel';
 import { pickOne } from './picking';
-import { agentName } from './review/authors';
 
 /** What the user can do to the team. From the palette, each action first asks which agent is meant. */
 export class TeamActions {
@@ -34,9 +34,9 @@ export class TeamActions {
     if (steer) this.panel.post({ type: 'focusComposer' });
   }
 
-  async stopAgent(chosen?: string): Promise<void> {
+  async stopAgent(): Promise<void> {
     const { chat } = this.current.require();
-    const sessionId = chosen ?? (await this.pickAgent('Stop which agent?', true));
+    const sessionId = await this.pickAgent('Stop which agent?', true);
     if (sessionId) await chat.stopAgent(sessionId);
   }
 

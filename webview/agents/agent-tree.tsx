@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { Disclosure } from '../controls/disclosure';
-import { Badge } from '../controls/toolkit';
+import { Badge, IconButton } from '../controls/toolkit';
+import { ask } from '../host';
 import { useChat, useFold } from '../state/context';
 import { dotted } from '../wording';
 import { Agent } from './agent';
@@ -13,17 +14,18 @@ export function AgentTree(): VNode | null {
   const children = [...chat.sessions.value.values()].filter(({ parentId }) => parentId);
   const atWork = children.filter(isAtWork);
   const inBackground = atWork.filter(({ background }) => background).length;
-  const summary = dotted(
-    atWork.length > 0 && `${atWork.length} at work`,
-    inBackground > 0 && `${inBackground} in the background`,
-  );
+  const inFront = atWork.length - inBackground;
+  const summary = dotted(inFront > 0 && `${inFront} at work`, inBackground > 0 && `${inBackground} in the background`);
   const fold = useFold('agents');
   if (!children.length) return null;
   return (
     <nav class="agent-tree" aria-label="Agents">
-      <Disclosure fold={fold}>
-        <strong>Agents</strong> <Badge>{children.length}</Badge> <span class="clipped muted">{summary}</span>
-      </Disclosure>
+      <div class="bar">
+        <Disclosure fold={fold}>
+          <strong>Agents</strong> <Badge>{children.length}</Badge> <span class="clipped muted">{summary}</span>
+        </Disclosure>
+        <IconButton icon="graph-line" label="Show the timeline" onClick={() => ask({ type: 'showTimeline' })} />
+      </div>
       {fold.open && <Branch parentId={chat.id} />}
     </nav>
   );

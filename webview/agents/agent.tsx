@@ -14,7 +14,7 @@ export function Agent({ session }: { session: SessionView }): VNode {
   const chat = useChat();
   const { id, title, step, model, background } = session;
   const name = chat.nameOf(id);
-  const doing = dotted(background && 'in the background', step);
+  const doing = isAtWork(session) && dotted(background && 'background', step);
   return (
     <WorkCard
       name={name}

@@ -27,11 +27,12 @@ interface WorkCardProps {
 /** Three lines about an agent, or about a task of a plan. */
 export function WorkCard({ name, title, state, sessionId, progress, footer, controls, changes }: WorkCardProps): VNode {
   const chat = useChat();
+  const why = chat.sessions.value.get(sessionId ?? '')?.why;
   return (
     <div class={`agent tone-${state.tone ?? 'plain'}`}>
       <button
         type="button"
-        title={sessionId ? `${title}\nShow the transcript of ${chat.nameOf(sessionId)}` : title}
+        title={sessionId ? `${title}\nWhy this agent: ${why}\nShow the transcript of ${chat.nameOf(sessionId)}` : title}
         aria-current={chat.shownSession.value === sessionId}
         disabled={!sessionId}
         onClick={() => sessionId && ask({ type: 'showAgent', sessionId })}

@@ -4,6 +4,7 @@ import type { PreviewView } from '../../src/protocol/view';
 import { Icon } from '../controls/icon';
 import { Button, IconButton } from '../controls/toolkit';
 import { ask } from '../host';
+import { PlanVerdict } from '../plans/verdict';
 import { useChat } from '../state/context';
 import { plural } from '../wording';
 import { Decision, useReason } from './decision';
@@ -20,6 +21,7 @@ export const VERDICTS: Record<PreviewView['files'][number]['verdict'], { icon: s
 
 export function PreviewCard({ preview: { id: previewId, files } }: { preview: PreviewView }): VNode {
   const chat = useChat();
+  const plan = chat.status.value.plans.find((each) => each.previewId === previewId);
   const reason = useReason((text) => ask({ type: 'reject', previewId, scope: { kind: 'all' }, reason: text }));
   const accept = (scope: Scope) => (): void => ask({ type: 'accept', previewId, scope });
   const reject = (scope: Scope) => (): void => ask({ type: 'reject', previewId, scope, reason: reason.text });
@@ -83,6 +85,7 @@ export function PreviewCard({ preview: { id: previewId, files } }: { preview: Pr
           ))}
         </ul>
       )}
+      {plan && <PlanVerdict plan={plan} />}
       {reason.field}
       <div class="buttons">
         <Button look="primary" onClick={accept({ kind: 'all' })}>

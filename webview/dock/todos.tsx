@@ -23,7 +23,7 @@ export function Todos(): VNode | null {
     <section class="shelf todos" aria-label="To-do list">
       <Disclosure fold={fold}>
         <span class="shelf-title">
-          {done} of {todos.length} done
+          To do: {done} of {todos.length} done
         </span>{' '}
         {!fold.open && <span class="clipped muted">{active?.text}</span>}
       </Disclosure>

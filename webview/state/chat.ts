@@ -1,4 +1,5 @@
 import { batch, type Signal, signal } from '@preact/signals';
+import type { TraceView } from '../../src/protocol/trace';
 import type { ChangedFile, ChatStatus, ChatView, Row, SessionView, ViewPatch } from '../../src/protocol/view';
 
 /** The chat on screen. Each row is a signal of its own, so a token redraws one row and no list. */
@@ -12,6 +13,11 @@ export class Chat {
   readonly folds = signal<Record<string, boolean>>({});
   /** The whole results that have been loaded, by row. */
   readonly outputs = signal<Record<string, string>>({});
+  /** For each plan, the latest call that ran it, which is where its graph is shown. */
+  readonly planRows = signal<Record<string, string>>({});
+  /** In the editor tabs: the plan that the user asked for, and the timeline. */
+  readonly shownPlan = signal<string | undefined>(undefined);
+  readonly trace = signal<TraceView>({ lanes: [], steps: [], length: 0, runningSince: null });
   private readonly rows = new Map<string, Signal<Row>>();
   private readonly transcripts = new Map<string, Signal<Signal<Row>[]>>();
 
@@ -55,6 +61,12 @@ export class Chat {
     }
   }
 
+  updateTrace(update: TraceView): void {
+    const steps = [...this.trace.value.steps];
+    for (const step of update.steps) steps[step.number - 1] = step;
+    this.trace.value = { ...update, steps };
+  }
+
   transcriptOf(sessionId: string): Signal<Signal<Row>[]> {
     const transcript = this.transcripts.get(sessionId) ?? signal([]);
     this.transcripts.set(sessionId, transcript);
@@ -87,11 +99,17 @@ export class Chat {
   private track(row: Row): Signal<Row> {
     const tracked = signal(row);
     this.rows.set(row.id, tracked);
+    this.notePlan(row);
     return tracked;
+  }
+
+  private notePlan(row: Row): void {
+    if (row.kind === 'tool' && row.planId) this.planRows.value = { ...this.planRows.value, [row.planId]: row.id };
   }
 
   private put(row: Row): void {
     const known = this.rows.get(row.id);
+    this.notePlan(row);
     if (known) known.value = row;
     else {
       const transcript = this.transcriptOf(row.sessionId);

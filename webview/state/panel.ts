@@ -68,6 +68,12 @@ export class Panel {
           this.history.value = null;
           if (this.chat.value) this.chat.value.shownSession.value = message.sessionId;
           break;
+        case 'showPlan':
+          if (this.chat.value) this.chat.value.shownPlan.value = message.planId;
+          break;
+        case 'trace':
+          this.chat.value?.updateTrace(message.trace);
+          break;
         case 'output': {
           const outputs = this.chat.value?.outputs;
           if (outputs) outputs.value = { ...outputs.value, [message.rowId]: message.text };

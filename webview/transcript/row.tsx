@@ -1,8 +1,9 @@
 import type { Signal } from '@preact/signals';
 import type { VNode } from 'preact';
-import type { Row } from '../../src/protocol/view';
+import type { Row, ToolRow } from '../../src/protocol/view';
 import { Disclosure } from '../controls/disclosure';
 import { Markdown } from '../markdown/markdown';
+import { PlanCard } from '../plans/plan-card';
 import { useChat, useFold } from '../state/context';
 import { Message } from './message';
 import { Notice } from './notice';
@@ -12,6 +13,13 @@ import { ToolCard } from './tool-card';
 
 export function TranscriptRow({ row }: { row: Signal<Row> }): VNode {
   return <div class={`row row-${row.value.kind}`}>{contentOf(row.value, useChat().id)}</div>;
+}
+
+/** A call that runs a plan. Only the latest such call shows its graph. */
+function PlanRow({ row, planId }: { row: Row & ToolRow; planId: string }): VNode {
+  const chat = useChat();
+  const plan = chat.status.value.plans.find(({ id }) => id === planId);
+  return plan && chat.planRows.value[planId] === row.id ? <PlanCard plan={plan} /> : <ToolCard row={row} />;
 }
 
 /** What a child is told, by its parent or by the user. */
@@ -43,6 +51,7 @@ function contentOf(row: Row, chatId: string): VNode {
         />
       );
     case 'tool':
+      if (row.planId) return <PlanRow row={row} planId={row.planId} />;
       return row.childId ? <TaskCard row={row} childId={row.childId} /> : <ToolCard row={row} />;
     case 'message':
       return <Message row={row} />;

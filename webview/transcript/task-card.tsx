@@ -7,6 +7,9 @@ import { useChat, useFold } from '../state/context';
 import { WholeResult } from './output';
 import { ToolCard } from './tool-card';
 
+/** Reasons that go without saying, and are left to the tooltip. */
+const PLAIN_CHOICES = ['named', 'the default', 'addressed by the user'];
+
 /** A `task` call: the child that it started and, once that has ended, what it really did. */
 export function TaskCard({ row, childId }: { row: Row & ToolRow; childId: string }): VNode {
   const child = useChat().sessions.value.get(childId);
@@ -15,15 +18,18 @@ export function TaskCard({ row, childId }: { row: Row & ToolRow; childId: string
   // A call that does not wait for its child has neither a receipt nor a report of its own.
   const receipt = row.detail?.kind === 'task' ? row.detail.receipt : child.receipt;
   const hasReport = row.detail?.kind === 'task' && !child.background;
+  const isNews = !PLAIN_CHOICES.includes(child.why);
   return (
     <article class="task" aria-label={`Task for ${child.agent}`}>
       <Agent session={child} />
-      <div class="receipt">
-        {receipt && <Receipt text={receipt} />}
-        <div class="plain-text">Why this agent: {child.why}.</div>
-        {hasReport && <Disclosure fold={report}>Report</Disclosure>}
-        {hasReport && report.open && <WholeResult rowId={row.id} />}
-      </div>
+      {(receipt || isNews) && (
+        <div class="receipt">
+          {receipt && <Receipt text={receipt} />}
+          {isNews && <div class="plain-text">Why this agent: {child.why}.</div>}
+          {hasReport && <Disclosure fold={report}>Report</Disclosure>}
+          {hasReport && report.open && <WholeResult rowId={row.id} />}
+        </div>
+      )}
     </article>
   );
 }

@@ -1,4 +1,4 @@
-import type { Change, Scope, Verdict } from '../../protocol/changes';
+import { type Change, type Scope, Verdict } from '../../protocol/changes';
 import { newId } from '../../protocol/ids';
 import type { Host } from '../host';
 import type { FileContent } from '../ports';
@@ -128,7 +128,8 @@ export class Review {
     return this.inTurn(async () => this.log.append({ type: 'preview.reopened', id: this.preview(id).id }));
   }
 
-  async proposal(id: string, file: string): Promise<Proposal> {
+  /** With `kept`, it also holds what was rejected or set aside. */
+  async proposal(id: string, file: string, kept = false): Promise<Proposal> {
     const { decisions } = this.preview(id);
     const changes = this.changesOf(id, file);
     const { blobs } = this.log.store;
@@ -143,7 +144,7 @@ export class Review {
     return {
       label: changes[0].label,
       before: await withParts('accepted'),
-      after: await withParts('accepted', undefined),
+      after: await (kept ? withParts(...Verdict.options, undefined) : withParts('accepted', undefined)),
     };
   }
 

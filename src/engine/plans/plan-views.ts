@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { Change } from '../../protocol/changes';
 import type { NodeView, PlanView } from '../../protocol/view';
 import { partsOf } from '../changes/parts';
@@ -19,13 +20,14 @@ export function planView(state: ChatState, plan: Plan): PlanView {
       (isOpen(each) || state.shelf.get(plan.id) === each.id),
   );
   const nodes = plan.nodes.map(({ id, description, dependsOn, agent }): NodeView => {
-    const { state: nodeState = 'blocked', children = [] } = plan.progress.get(id) ?? {};
+    const { state: nodeState = 'blocked', children = [], result } = plan.progress.get(id) ?? {};
     const sessions = (families.get(id) ?? []).flatMap((sessionId) => state.sessions.get(sessionId) ?? []);
     const child = state.sessions.get(children.at(-1) ?? '');
     const cost = sessions.some((session) => session.cost === null)
       ? null
       : sessions.reduce((sum, each) => sum + (each.cost ?? 0), 0);
-    const files = child?.task.changed ?? [];
+    const edited = child?.task.deeds.flatMap((deed) => (deed.kind === 'edit' ? path.basename(deed.file) : []));
+    const files = child?.isAtWork ? [...new Set(edited)] : (child?.task.changed ?? []);
     return {
       id,
       title: firstLine(description),
@@ -35,6 +37,7 @@ export function planView(state: ChatState, plan: Plan): PlanView {
       agent: child?.agent ?? agent,
       cost,
       files,
+      problem: nodeState === 'failed' && !child ? result : undefined,
     };
   });
   return {

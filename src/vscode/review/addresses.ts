@@ -11,7 +11,8 @@ const about = { chatId: z.string(), file: z.string() };
 
 /** A document's address says all that is needed to make it again, so that its tab survives a reload. */
 const Address = z.discriminatedUnion('side', [
-  z.object({ ...about, side: z.enum(['base', 'proposal']), previewId: z.string() }),
+  /** `kept` is the file with the work that was not applied. */
+  z.object({ ...about, side: z.enum(['base', 'proposal', 'kept']), previewId: z.string() }),
   /** The file as it would be without these changes. */
   z.object({ ...about, side: z.literal('without'), scope: Scope }),
   z.object({ ...about, side: z.literal('missing') }),

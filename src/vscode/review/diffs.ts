@@ -114,12 +114,30 @@ export class Diffs implements vscode.Disposable {
     this.listening.dispose();
   }
 
-  private async showDecided({ log: { state } }: Chat, previewId = '', file?: string): Promise<void> {
+  /** Work that was not applied can be read as it is. To accept any of it, the user reopens it. */
+  private async showDecided(chat: Chat, previewId = '', file?: string): Promise<void> {
+    const { state } = chat.log;
     const preview = state.previews.all.get(previewId);
-    const view = preview && previewView(state, preview).files.find((decided) => decided.file === file);
-    if (view?.verdict === 'accepted' || view?.verdict === 'partly')
-      await this.showChanges({ kind: 'file', file: view.file });
-    else void vscode.window.showInformationMessage('This was not applied. Choose Reopen to see it again.');
+    const files = (preview ? previewView(state, preview).files : []).filter(
+      (view) => (file ?? view.file) === view.file,
+    );
+    const kept = files.filter(({ verdict }) => verdict !== 'accepted');
+    const sides = kept.map(({ file, label }) =>
+      (['base', 'kept'] as const).map((side) => uriFor({ chatId: chat.id, file, side, previewId }, label)),
+    );
+    const [first] = kept;
+    if (!first) await this.showChanges(file ? { kind: 'file', file } : { kind: 'all' });
+    else if (kept.length > 1) {
+      const entries = sides.map(([base, work], index) => [
+        work,
+        kept[index]?.kind === 'added' ? undefined : base,
+        work,
+      ]);
+      await vscode.commands.executeCommand('vscode.changes', 'Work not applied', entries);
+    } else {
+      const title = `${path.basename(first.file)} (not applied, by ${authorNames(chat, first)})`;
+      await vscode.commands.executeCommand('vscode.diff', ...sides.flat(), title);
+    }
   }
 
   private follow(): void {

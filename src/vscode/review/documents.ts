@@ -135,7 +135,7 @@ export class ReviewDocuments implements vscode.FileSystemProvider, vscode.Dispos
     const { chats, ports } = this.current.require();
     const chat = await chats.open(address.chatId);
     if (address.side !== 'without') {
-      const { before, after } = await chat.review.proposal(address.previewId, address.file);
+      const { before, after } = await chat.review.proposal(address.previewId, address.file, address.side === 'kept');
       return address.side === 'base' ? before : after;
     }
     const { state } = chat.log;

@@ -1,11 +1,11 @@
 import * as vscode from 'vscode';
 import type { Hunk } from '../../engine/changes/hunks';
 import type { Chat } from '../../engine/chat';
+import { agentName } from '../../engine/session/names';
 import { clip, count } from '../../engine/wording';
 import type { CurrentChat } from '../current-chat';
 import { uriOf } from '../folders';
 import { PROPOSAL_SCHEME } from './addresses';
-import { agentName } from './authors';
 import { firstLineOf, hunksOf, subjectOf } from './subject';
 
 const REDRAW_AFTER_MS = 80;

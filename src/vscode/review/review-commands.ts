@@ -1,12 +1,13 @@
 import * as vscode from 'vscode';
 import type { Hunk } from '../../engine/changes/hunks';
 import type { Chat } from '../../engine/chat';
+import { agentName } from '../../engine/session/names';
 import { firstLine } from '../../engine/wording';
 import type { Scope } from '../../protocol/changes';
 import type { FileView } from '../../protocol/view';
 import type { CurrentChat } from '../current-chat';
 import { uriOf } from '../folders';
-import { agentName, authorNames } from './authors';
+import { authorNames } from './authors';
 import type { Decisions } from './decisions';
 import { type Diffs, filesIn, openProposals } from './diffs';
 import type { ReviewDocuments } from './documents';

@@ -22,7 +22,8 @@ export async function openWorkbench(page: Page, url: string, profile: string) {
   const group = page.locator('.editor-group-container.active');
   const sidebar = page.locator('.part.sidebar');
   const dialog = page.locator('.monaco-dialog-box');
-  const panel = page.frameLocator('iframe.webview.ready[src*="tutti.tutti"]').frameLocator('#active-frame');
+  const webviews = 'iframe.webview.ready[src*="tutti.tutti"]';
+  const panel = page.frameLocator(`${webviews}[src*="purpose=webviewView"]`).frameLocator('#active-frame');
 
   /** The active editor. In a diff, the right side unless the `original` is asked for. */
   const textEditor = (side = 'modified') =>
@@ -54,6 +55,11 @@ export async function openWorkbench(page: Page, url: string, profile: string) {
     page,
     /** The inside of Tutti's view. It stays valid across reloads. */
     panel,
+    /** The inside of Tutti's editor tab, while exactly one is on screen. */
+    tab: page
+      .locator(`${webviews}:not([src*="purpose=webviewView"]):visible`)
+      .contentFrame()
+      .frameLocator('#active-frame'),
     dialog,
     quickInput,
     quickRows,

@@ -1,0 +1,88 @@
+import * as vscode from 'vscode';
+import type { Chat } from '../engine/chat';
+import { ChatFeed } from '../engine/chat-feed';
+import { type HostMessage, PanelRequest, type TabScreen } from '../protocol/panel';
+import type { CurrentChat } from './current-chat';
+import type { EditorParts } from './engine';
+import { reporting } from './errors';
+import { pageOf } from './page';
+
+/** The requests that the wire does not answer itself. */
+export type ActionRequest = Exclude<PanelRequest, { type: 'ready' | 'loadOutput' }>;
+
+/** The host's end of a webview: it sends the chat on screen as a snapshot and then as patches, and hands requests on. */
+export abstract class Wire implements vscode.Disposable {
+  private readonly requested = new vscode.EventEmitter<ActionRequest>();
+  readonly onRequest = this.requested.event;
+  protected readonly disposables: vscode.Disposable[];
+  /** Set once its page has loaded. */
+  private webview?: vscode.Webview;
+  /** Sent before that. */
+  private readonly held: HostMessage[] = [];
+  private readonly feed = new ChatFeed((message) => this.post(message));
+  private unfollow?: () => void;
+
+  constructor(
+    protected readonly parts: EditorParts,
+    protected readonly current: CurrentChat,
+  ) {
+    this.disposables = [this.requested, current.onDidSwitch(() => this.sendAll())];
+  }
+
+  post(message: HostMessage): void {
+    if (this.webview) void this.webview.postMessage(message);
+    else this.held.push(message);
+  }
+
+  /** For when the chat on screen has changed without an event. */
+  sendAll(): void {
+    if (!this.isReady) return;
+    this.pause();
+    this.feed.show(this.current.chat);
+    this.unfollow = this.afterSnapshot(this.current.chat);
+  }
+
+  dispose(): void {
+    this.pause();
+    for (const disposable of this.disposables) disposable.dispose();
+  }
+
+  protected get isReady(): boolean {
+    return this.webview !== undefined;
+  }
+
+  /** Sends what else the page needs. If it goes on sending, it gives the function that stops it. */
+  protected afterSnapshot(_chat: Chat | undefined): (() => void) | undefined {
+    return undefined;
+  }
+
+  protected attach(frame: vscode.WebviewView | vscode.WebviewPanel, screen: TabScreen | 'chat'): void {
+    const { webview } = frame;
+    const dist = vscode.Uri.joinPath(this.parts.context.extensionUri, 'dist');
+    webview.options = { enableScripts: true, localResourceRoots: [dist] };
+    webview.html = pageOf(webview, dist, screen);
+    const listening = webview.onDidReceiveMessage((message) => reporting(() => this.receive(webview, message)));
+    frame.onDidDispose(() => {
+      listening.dispose();
+      this.webview = undefined;
+      this.pause();
+    });
+  }
+
+  private async receive(webview: vscode.Webview, message: unknown): Promise<void> {
+    const request = PanelRequest.parse(message);
+    await this.current.ready;
+    if (request.type === 'ready') {
+      this.webview = webview;
+      this.sendAll();
+      for (const held of this.held.splice(0)) this.post(held);
+    } else if (request.type === 'loadOutput') this.feed.sendOutput(request.rowId);
+    else this.requested.fire(request);
+  }
+
+  private pause(): void {
+    this.feed.pause();
+    this.unfollow?.();
+    this.unfollow = undefined;
+  }
+}
