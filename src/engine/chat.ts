@@ -59,7 +59,7 @@ export class Chat {
     const review = new Review(host, log, writer);
     const approvals = new Approvals(log, host.unattended);
     const budgets = new Budgets(log, approvals, () => host.ports.settings());
-    const tree = new Tree(log, (ended) => this.lead.wakeIfThereIsMail(ended === id));
+    const tree = new Tree(log, (ended) => this.lead.wakeIfThereIsMail(ended));
     const encodingOf = (file: string): string => host.ports.files.encodingOf(file);
     this.log = log;
     this.writer = writer;

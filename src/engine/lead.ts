@@ -1,9 +1,10 @@
+import type { TeamMessage } from '../protocol/team';
 import type { ChatStatus } from '../protocol/view';
 import type { ChatParts, RunResult, Seat } from './agent/run';
 import { leadNamed, pick, specialists } from './roles/roles';
 import { type Assignment, newAssignment } from './team/assignment';
 import { spawnInBackground } from './team/background';
-import { clip } from './wording';
+import { clip, defused } from './wording';
 import type { Workspace } from './work-area/workspace';
 
 const LONGEST_CONTEXT = 4000;
@@ -49,11 +50,19 @@ export class Lead {
     return isStillAsked && result.outcome === 'completed' ? this.start() : result;
   }
 
-  /** After a failure or a stop, mail waits for the user's next message. */
-  wakeIfThereIsMail(afterOwnRun: boolean): void {
-    const { status, hasMail } = this.chat.log.state.session(this.id);
-    const isSound = status === 'completed' || status === 'blocked';
-    if (hasMail && (isSound || (!afterOwnRun && status !== 'budget'))) this.start().catch(() => {});
+  /**
+   * Called when the lead's own run or a task has ended. What a failure or a stop left unread waits for the user's next
+   * message, and a lead that a limit has ended runs again for nobody but the user.
+   */
+  wakeIfThereIsMail(ended: string): void {
+    const { status, inbox } = this.chat.log.state.session(this.id);
+    const isLimited = status === 'budget' || status === 'loop' || status === 'step_limit';
+    const wakesLead = ({ from }: TeamMessage): boolean => {
+      if (ended !== this.id) return from === ended && !isLimited;
+      if (status === 'loop' || status === 'step_limit') return from === 'user';
+      return status === 'completed' || status === 'blocked';
+    };
+    if (inbox.some((message) => message.wakes && wakesLead(message))) this.start().catch(() => {});
   }
 
   private start(): Promise<RunResult> {
@@ -83,9 +92,10 @@ export class Lead {
       .childrenOf(this.id)
       .findLast(({ agent, task, isAtWork }) => agent === role.name && task.why === ADDRESSED && !isAtWork);
     const assignment: Assignment = { ...newAssignment(role, ADDRESSED), ...(earlier && { sessionId: earlier.id }) };
+    log.note(this.id, `The ${role.name} answers that itself. Do not act on it.`);
     const leadSaid = log.state.session(this.id).conversation.lastWords();
     const context = leadSaid
-      ? `\n\n<tutti>For context, the lead last told the user:\n${clip(leadSaid, LONGEST_CONTEXT)}</tutti>`
+      ? `\n\n<tutti>For context, the lead last told the user:\n${defused(clip(leadSaid, LONGEST_CONTEXT))}</tutti>`
       : '';
     const task = { brief: text + context, callId: requestId };
     const result = await spawnInBackground(this.seat(tree.signal), assignment, task, {

@@ -1,5 +1,5 @@
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
-  return `${amount.toLocaleString('en-US')} ${amount === 1 ? noun : plural}`;
+  return `${amount.toLocaleString('en-US', { maximumFractionDigits: 6 })} ${amount === 1 ? noun : plural}`;
 }
 
 /** Cuts on a whole character, since providers reject half of a surrogate pair. */
@@ -28,4 +28,9 @@ export function excerptAround(text: string, words: readonly string[], length: nu
   const start = Math.max(0, lower.indexOf(longest) - Math.floor(length / 4));
   const rest = text.slice(start, start + 2 * length).replace(/^[\udc00-\udfff]/, '');
   return clip((start ? '…' : '') + rest.replace(/\s+/g, ' ').trim(), length);
+}
+
+/** Words of an agent or a web page, which must neither pass for the product's nor open or close a message's frame. */
+export function defused(text: string): string {
+  return text.replace(/<(?=\/?tutti)/gi, '&lt;').replace(/<(?=\/message\b|message id=)/g, '&lt;');
 }

@@ -45,9 +45,12 @@ function checkParameters(body) {
 
   const names = (body.tools ?? []).map(({ name }) => name);
   must(new Set(names).size === names.length, 'tools: names must be unique');
-  for (const { name, input_schema } of body.tools ?? []) {
+  for (const { name, type, input_schema } of body.tools ?? []) {
     must(/^[\w-]{1,128}$/.test(name), `tools: bad name ${name}`);
-    must(input_schema?.type === 'object', `tools.${name}.input_schema: type must be object`);
+    must(
+      /^web_search_/.test(type) || input_schema?.type === 'object',
+      `tools.${name}.input_schema: type must be object`,
+    );
   }
   const blocks = [
     body,

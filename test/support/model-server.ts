@@ -12,6 +12,8 @@ export interface Turn {
   thinking?: string;
   /** `json` is sent in place of `input`, as it is. */
   calls?: { name: string; input?: object; json?: string }[];
+  /** Whole blocks that come first, such as the results of a tool that the server runs. */
+  blocks?: object[];
   stop?: string;
   /** Answer with this HTTP error. */
   status?: number;
@@ -81,7 +83,7 @@ function blocksFor(turn: Turn, request) {
   const { thinking, calls = [], text = calls.length ? '' : 'Done.' } = turn;
   const pieces = (whole, type, field) =>
     (whole.match(turn.pauseMs ? /.{1,16}/gsu : /.{1,4000}/gsu) ?? []).map((piece) => ({ type, [field]: piece }));
-  const blocks = [];
+  const blocks = (turn.blocks ?? []).map((block) => [block, []]);
   if (thinking) {
     const signature = { type: 'signature_delta', signature: signThinking(request.body, thinking) };
     blocks.push([

@@ -1,5 +1,6 @@
 import type { Outcome } from '../../protocol/events';
 import type { Todo } from '../../protocol/team';
+import { Problem } from '../problem';
 import { listOf } from '../wording';
 import type { Run } from './run';
 
@@ -27,14 +28,28 @@ export class Finishing {
       await log.next(() => log.state.session(sessionId).hasMail, signal);
       return undefined;
     }
-    return depth === 0 ? this.outcomeOfTodos() : 'completed';
+    return depth === 0 ? this.outcomeOfTodos() : this.outcomeOfReport();
+  }
+
+  /** A parent is never told that a child completed when there is nothing to read. */
+  private outcomeOfReport(): Outcome | undefined {
+    const { chat, sessionId } = this.run;
+    // An empty reply is left out of the conversation.
+    if (chat.log.state.session(sessionId).conversation.history.at(-1)?.role === 'assistant') return 'completed';
+    if (this.nudges++) throw new Problem('It ended without a report, even when asked for one.');
+    chat.log.note(sessionId, 'Your reply was empty. Carry on, or report what you did and found.');
+    return undefined;
   }
 
   /** A nudge needs progress since the last one, so an item that only a person can do ends the run. */
   private outcomeOfTodos(): Outcome | undefined {
     const { log } = this.run.chat;
     const { todos } = log.state;
-    if (todos === this.todosAtStart) return 'completed';
+    // A list that an earlier request left does not hold up this one.
+    const latest = log.events.findLast(
+      (event) => event.type === 'todos.set' || (event.type === 'inbox.posted' && event.intent === 'request'),
+    );
+    if (todos === this.todosAtStart && latest?.type !== 'todos.set') return 'completed';
     const open = todos.filter(({ status }) => status === 'pending' || status === 'active');
     const progress = this.progressNow();
     if (open.length && (this.nudges === 0 || progress > this.progress) && this.nudges < MOST_NUDGES) {

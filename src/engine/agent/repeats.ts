@@ -4,6 +4,8 @@ import type { Call } from '../../protocol/replies';
 
 const TIMES = 3;
 const LONGEST_CYCLE = 4;
+/** The product's own ids, and a receipt's tokens and cost, which differ even when nothing else does. */
+const NEW_EACH_TIME = /task_id: [\w-]+|\b(message|plan)_[a-z\d]{14}\b|, [\d,]+ tokens?, (\$[\d.]+|price unknown)\)/g;
 
 /** Notices an agent that makes the same call, or the same short cycle of calls, and keeps getting the same result. */
 export class Repeats {
@@ -12,9 +14,7 @@ export class Repeats {
   /** Takes in a reply's calls, and gives whether they leave the agent in a loop. */
   after(calls: Call[], results: EventOf<'tool.finished'>[]): boolean {
     for (const { id, name, input } of calls) {
-      const { text = '', detail } = results.find(({ callId }) => callId === id) ?? {};
-      // A receipt names a new task each time.
-      const result = detail?.kind === 'task' ? text.slice(0, text.lastIndexOf('<tutti>')) : text;
+      const result = results.find(({ callId }) => callId === id)?.text.replace(NEW_EACH_TIME, '');
       this.recent.push(
         createHash('sha1')
           .update(JSON.stringify([name, input, result]))

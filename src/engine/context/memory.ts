@@ -2,8 +2,7 @@ import path from 'node:path';
 import type { Run } from '../agent/run';
 import { displayText } from '../changes/text-file';
 import type { MemoryScope, Ports } from '../ports';
-import { count, firstLine } from '../wording';
-import { defused } from './plain-text';
+import { count, defused, firstLine } from '../wording';
 
 export const MEMORY_SCOPES = ['project', 'user'] as const satisfies MemoryScope[];
 

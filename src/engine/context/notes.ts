@@ -1,6 +1,6 @@
 import type { Run } from '../agent/run';
 import { NOTES_CHANNEL, type Note } from '../session/notes';
-import { defused } from './plain-text';
+import { defused } from '../wording';
 import { boundOutput } from './truncate';
 
 export function showNotes(notes: readonly Note[]): string {

@@ -1,11 +1,6 @@
 import type { Message } from '../ports';
 import { withoutMiddle } from './truncate';
 
-/** Words of an agent's own, which must not pass for the product's when they are put into its tags. */
-export function defused(text: string): string {
-  return text.replace(/<(\/?tutti)/gi, '&lt;$1');
-}
-
 /** A message with its speaker, and without thinking. `mostBytes` bounds each call and result. */
 export function plainText(message: Message, mostBytes = Infinity): string {
   const parts = message.role === 'user' ? message.parts : message.blocks;

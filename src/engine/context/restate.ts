@@ -2,9 +2,8 @@ import type { Run } from '../agent/run';
 import { partsOf } from '../changes/parts';
 import type { Plan } from '../plans/plans';
 import type { Conversation, Passage } from '../session/conversation';
-import { count, firstLine, listOf } from '../wording';
+import { count, defused, firstLine, listOf } from '../wording';
 import { showNotes } from './notes';
-import { defused } from './plain-text';
 import { BYTES_PER_TOKEN, tokensIn } from './tokens';
 import { withoutMiddle } from './truncate';
 

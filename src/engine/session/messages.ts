@@ -1,4 +1,6 @@
 import type { TeamMessage } from '../../protocol/team';
+import { SKILL_QUERY } from '../team/channels';
+import { defused } from '../wording';
 
 export const DIRECT = 'direct';
 
@@ -9,8 +11,7 @@ export function showMessage({ id, from, channel, intent, replyTo, text }: TeamMe
   const about = Object.entries({ id, from, channel, intent, reply_to: replyTo }).filter(
     ([, value]) => value && value !== DIRECT,
   );
-  // An agent's own words must not close the frame, or pass for the product's.
-  const isAgentsOwn = intent === 'finding' || intent === 'question';
-  const body = isAgentsOwn ? text.replace(/<(\/?(?:tutti|message))/gi, '&lt;$1') : text;
+  // A task's result is defused where it is made, since it ends in the product's receipt.
+  const body = intent === 'result' || channel === SKILL_QUERY ? text : defused(text);
   return `<message ${about.map(([name, value]) => `${name}="${value}"`).join(' ')}>\n${body}\n</message>`;
 }

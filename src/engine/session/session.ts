@@ -19,6 +19,8 @@ export function spend(spent: Spent, { usage, cost }: { usage: Usage; cost: numbe
   return { steps: spent.steps + 1, tokens: spent.tokens + tokens, dollars: spent.dollars + (cost ?? 0) };
 }
 
+export type Deed = Extract<ToolDetail, { kind: 'edit' | 'command' }>;
+
 /** A child's latest task. */
 class TaskRecord {
   /** Its parent has yet to get the result. */
@@ -26,8 +28,10 @@ class TaskRecord {
   background = false;
   why = '';
   briefId?: string;
-  /** Its edits and commands, in order. */
-  readonly deeds: Extract<ToolDetail, { kind: 'edit' | 'command' }>[] = [];
+  /** The edits and commands, in order, and what it has all cost. Those of the child's own children count too. */
+  readonly deeds: Deed[] = [];
+  spent: Spent = { steps: 0, tokens: 0, dollars: 0 };
+  hasUnknownPrice = false;
   readonly steers: string[] = [];
   changed: string[] = [];
   receipt = '';
@@ -70,7 +74,10 @@ export class Session {
   private readonly seenAt = new Map<string, number>();
   private readonly deliveredAt = new Map<string, number>();
 
-  constructor(started: EventOf<'session.started'>) {
+  constructor(
+    started: EventOf<'session.started'>,
+    private readonly parent?: Session,
+  ) {
     this.id = started.sessionId;
     this.parentId = started.parentId;
     this.agent = started.agent;
@@ -193,7 +200,7 @@ export class Session {
         break;
       case 'check.ended':
         this.activeCalls.delete(event.id);
-        this.task.deeds.push({ kind: 'command', command: event.command, exitCode: event.exitCode });
+        this.did({ kind: 'command', command: event.command, exitCode: event.exitCode });
         break;
     }
   }
@@ -252,6 +259,19 @@ export class Session {
     };
     this.cost = this.cost === null || event.cost === null ? null : this.cost + event.cost;
     this.spent = spend(this.spent, event);
+    for (const task of this.tasksServed()) {
+      task.spent = spend(task.spent, event);
+      task.hasUnknownPrice ||= event.cost === null;
+    }
+  }
+
+  private did(deed: Deed): void {
+    for (const task of this.tasksServed()) task.deeds.push(deed);
+  }
+
+  /** Its own task and those above it. The lead has none. */
+  private tasksServed(): TaskRecord[] {
+    return this.parent ? [this.task, ...this.parent.tasksServed()] : [];
   }
 
   /** An agent no longer knows a file whose text has left its window, so it must read it again to overwrite it. */
@@ -275,6 +295,6 @@ export class Session {
       { type: 'result', callId, text, failed: status !== 'done', attachment },
       { kept, isInstruction: isAnswer, isUnique },
     );
-    if (detail?.kind === 'command' || (detail?.kind === 'edit' && status === 'done')) this.task.deeds.push(detail);
+    if (detail?.kind === 'command' || (detail?.kind === 'edit' && status === 'done')) this.did(detail);
   }
 }

@@ -68,7 +68,7 @@ export class ChatState {
         this.todos = [];
         break;
       case 'session.started':
-        this.sessions.set(event.sessionId, new Session(event));
+        this.sessions.set(event.sessionId, new Session(event, this.sessions.get(event.parentId ?? '')));
         break;
       case 'task.started':
         this.tasksStarted++;

@@ -1,8 +1,10 @@
 import type { Seat } from '../agent/run';
-import { messageOf } from '../problem';
+import { failureOf, messageOf } from '../problem';
+import { Stop } from '../stopping';
 import { PrivateCopy } from '../work-area/private-copy';
 import type { Assignment } from './assignment';
 import type { Task, TaskResult } from './attempt';
+import { restated } from './receipt';
 import { resultText, spawn } from './spawn';
 
 /**
@@ -18,14 +20,7 @@ export function spawnInBackground(
   const { chat, area } = parent;
   const into = alone ? undefined : new PrivateCopy(area, chat.host);
   return spawn(parent, assignment, { ...task, into, background: true }, async (result, signal) => {
-    const edits = into?.takeEdits() ?? [];
-    try {
-      const landings = edits.length ? await area.land(edits, result.sessionId, signal) : [];
-      result.receipt = [result.receipt, ...new Set(landings.flatMap(({ note }) => note ?? []))].join('\n');
-    } catch (error) {
-      await chat.review.shelve(edits, result.sessionId, messageOf(error));
-      result.receipt += `\nIts changes could not be applied: ${messageOf(error)}`;
-    }
+    if (into) await landWork(parent, into, result, signal).catch((error) => fail(result, error));
     const { sessionId } = result;
     const replyTo = chat.log.state.session(sessionId).task.briefId;
     const text = resultText(chat, result);
@@ -39,4 +34,27 @@ export function spawnInBackground(
       wakes,
     });
   });
+}
+
+async function landWork(
+  { chat, area }: Seat,
+  from: PrivateCopy,
+  result: TaskResult,
+  signal: AbortSignal,
+): Promise<void> {
+  const edits = from.takeEdits();
+  if (!edits.length) return;
+  const landings = await area.land(edits, result.sessionId, signal).catch(async (error) => {
+    await chat.review.shelve(edits, result.sessionId, messageOf(error));
+    throw error;
+  });
+  result.receipt = [result.receipt, ...new Set(landings.flatMap(({ note }) => note ?? []))].join('\n');
+  // It was stopped while its preview waited.
+  if (signal.reason instanceof Stop && landings.some((landing) => landing.result !== 'landed'))
+    Object.assign(result, restated(result, signal.reason.outcome));
+}
+
+function fail(result: TaskResult, error: unknown): void {
+  Object.assign(result, restated(result, 'error'), { failure: failureOf(error) });
+  result.receipt += `\nIts changes could not be applied: ${messageOf(error)}`;
 }

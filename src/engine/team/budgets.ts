@@ -4,6 +4,7 @@ import type { Approvals } from '../permissions/approvals';
 import { Problem } from '../problem';
 import type { ChatLog } from '../session/log';
 import { untilSettled } from '../stopping';
+import { count } from '../wording';
 import { Stopwatch } from './stopwatch';
 
 type Amounts = Record<Measure, number>;
@@ -122,7 +123,7 @@ export class Budgets {
 
   private async ask(spender: Spender, { whose, measure, limit, spent }: Reached): Promise<void> {
     const { sessionId, role, signal } = spender;
-    const amount = measure === 'dollars' ? `$${limit}` : `${limit.toLocaleString('en-US')} ${measure}`;
+    const amount = measure === 'dollars' ? `$${limit}` : count(limit, measure.slice(0, -1));
     const subject = `${whose === 'chat' ? 'This chat' : `The ${role.name}`} has reached its budget of ${amount}.`;
     const answer = await this.approvals.askInPerson(
       { sessionId, kind: 'budget', subject, reason: `Allow another ${amount}?` },

@@ -1,6 +1,6 @@
 import type { Outcome } from '../../protocol/events';
-import type { Session } from '../session/session';
-import { count, firstLine, listOf } from '../wording';
+import type { Deed, Session } from '../session/session';
+import { clip, count, firstLine, listOf } from '../wording';
 
 const MOST_COMMANDS = 6;
 
@@ -17,22 +17,38 @@ const OUTCOMES: Record<Outcome, string> = {
 
 /** What a child's latest task really did, from the log and never from its own words. */
 export function receiptOf(session: Session, outcome: Outcome, changed: string[]): string {
-  const { deeds, steers } = session.task;
-  const commands = deeds.flatMap((deed) =>
-    deed.kind === 'command' ? `\`${firstLine(deed.command, 80)}\` (exit ${deed.exitCode ?? 'none'})` : [],
-  );
-  const { input, output, cacheRead, cacheWrite } = session.usage;
-  const tokens = count(input + output + cacheRead + cacheWrite, 'token');
-  const cost = session.cost === null ? 'price unknown' : `$${session.cost.toFixed(3)}`;
-  const earlier = commands.length > MOST_COMMANDS ? `${commands.length - MOST_COMMANDS} earlier, then ` : '';
+  const { deeds, steers, spent, hasUnknownPrice } = session.task;
+  const cost = hasUnknownPrice ? 'price unknown' : `$${spent.dollars.toFixed(3)}`;
+  const lastEdit = changed.length ? deeds.findLastIndex(({ kind }) => kind === 'edit') : -1;
+  const before = commandsIn(deeds.slice(0, lastEdit + 1));
+  const after = commandsIn(deeds.slice(lastEdit + 1));
+  const nothing = after ? 'It changed no file.' : 'It changed no file and ran no command.';
+  const lines = [
+    `${session.agent} ${OUTCOMES[outcome]} (${session.model}, ${count(spent.tokens, 'token')}, ${cost}).`,
+    changed.length ? `Changed: ${listOf(changed, 20)}.` : nothing,
+    before && `Ran before its last edit: ${before}.`,
+    after && `Ran: ${after}.`,
+    lastEdit >= 0 && !after && 'No command ran after its last edit, so that edit is unchecked.',
+    ...steers.map((text) => `The user told it: ${firstLine(text, 300)}`),
+  ];
+  return lines.filter(Boolean).join('\n');
+}
 
-  const lines = [`${session.agent} ${OUTCOMES[outcome]} (${session.model}, ${tokens}, ${cost}).`];
-  if (!changed.length && !commands.length) lines.push('It changed no file and ran no command.');
-  else {
-    lines.push(changed.length ? `Changed: ${listOf(changed, 20)}.` : 'It changed no file.');
-    if (commands.length) lines.push(`Ran: ${earlier}${commands.slice(-MOST_COMMANDS).join(', ')}.`);
-    if (changed.length && deeds.at(-1)?.kind === 'edit')
-      lines.push('No command ran after its last edit, so that edit is unchecked.');
-  }
-  return [...lines, ...steers.map((text) => `The user told it: ${firstLine(text, 300)}`)].join('\n');
+/** For a task that ends otherwise than its agent's run did. */
+export function restated(
+  earlier: { outcome: Outcome; receipt: string },
+  outcome: Outcome,
+): { outcome: Outcome; receipt: string } {
+  return { outcome, receipt: earlier.receipt.replace(` ${OUTCOMES[earlier.outcome]} (`, ` ${OUTCOMES[outcome]} (`) };
+}
+
+function commandsIn(deeds: Deed[]): string {
+  const commands = deeds.flatMap((deed) => {
+    if (deed.kind !== 'command') return [];
+    // The exit code may be that of a later line.
+    const whole = clip(deed.command.trim().replace(/\s*\n\s*/g, ' ↵ '), 100);
+    return `\`${whole}\` (exit ${deed.exitCode ?? 'none'})`;
+  });
+  const earlier = commands.length > MOST_COMMANDS ? `${commands.length - MOST_COMMANDS} earlier, then ` : '';
+  return earlier + commands.slice(-MOST_COMMANDS).join(', ');
 }

@@ -1,10 +1,11 @@
 import type { ChatParts, Seat } from '../agent/run';
-import { defused } from '../context/plain-text';
-import { Problem } from '../problem';
+import type { Blobs } from '../ports';
+import { failureOf, messageOf, Problem } from '../problem';
 import { narrower } from '../roles/roles';
-import { clip } from '../wording';
+import { clip, defused } from '../wording';
 import type { Assignment } from './assignment';
 import { Attempt, type Task, type TaskResult } from './attempt';
+import { receiptOf } from './receipt';
 
 const LONGEST_REPORT = 8000;
 
@@ -52,7 +53,7 @@ export function spawn(
       precedence,
       approvedChecks,
     };
-    const result = await new Attempt(parent, seat, task).carryOut();
+    const result = await new Attempt(parent, seat, task).carryOut().catch((error) => failed(seat, error));
 
     await conclude?.(result, signal);
     const { outcome, receipt, changed } = result;
@@ -66,12 +67,24 @@ export function spawn(
   });
 }
 
+/** Whatever goes wrong around a child, as with a full disk, its task ends and its parent is told. */
+function failed({ chat, sessionId }: Seat, error: unknown): TaskResult {
+  const receipt = `${receiptOf(chat.log.state.session(sessionId), 'error', [])}\n${messageOf(error)}`;
+  const failure = failureOf(error);
+  return { outcome: 'error', report: '', failure, fellShort: true, sessionId, merged: [], changed: [], receipt };
+}
+
 /** A result as the parent reads it: the child's words, bounded, then the product's. */
 export function resultText({ log }: ChatParts, { report, receipt, sessionId }: TaskResult): string {
   let words = defused(report) || '(It wrote no report.)';
-  if (words.length > LONGEST_REPORT) {
-    const whole = log.store.blobs.pathOf(log.store.blobs.put(Buffer.from(words)));
-    words = `${clip(words, LONGEST_REPORT)}\n[The whole report is in ${whole}.]`;
+  if (words.length > LONGEST_REPORT) words = `${clip(words, LONGEST_REPORT)}\n[${keepWhole(report, log.store.blobs)}]`;
+  return `${words}\n\n<tutti>${defused(receipt)}\ntask_id: ${sessionId}</tutti>`;
+}
+
+function keepWhole(report: string, blobs: Blobs): string {
+  try {
+    return `The whole report is in ${blobs.pathOf(blobs.put(Buffer.from(report)))}.`;
+  } catch (error) {
+    return `The rest could not be kept: ${messageOf(error)}`;
   }
-  return `${words}\n\n<tutti>${receipt}\ntask_id: ${sessionId}</tutti>`;
 }

@@ -4,12 +4,17 @@ import { messageOf, Problem } from '../problem';
 import { specialists } from '../roles/roles';
 import { matches } from '../team/assignment';
 
-/** By chat, for its present request. */
-const kept = new WeakMap<object, { requestId: string; results: Map<string, ToolOutput> }>();
+interface Kept {
+  output: ToolOutput;
+  readers: Set<string>;
+}
+
+/** By chat, while its request and its files stay the same. A page may be the project's own. */
+const kept = new WeakMap<object, { period: string; results: Map<string, Kept> }>();
 
 /**
- * Asks something outside the machine. A result is reused for the rest of the request, so a task's next attempt does
- * not pay for it again. If the service is down, the agent is pointed to what else could serve the same `need`.
+ * Asks something outside the machine. A result is passed on to the request's other agents, so a task's next attempt
+ * does not pay for it again; an agent that asks twice wants a fresh one. If the service is down, the agent is pointed to what else could serve the same `need`.
  */
 export async function fromOutside(
   run: Run,
@@ -17,14 +22,18 @@ export async function fromOutside(
   need: string,
   ask: () => Promise<ToolOutput>,
 ): Promise<ToolOutput> {
-  const { requestId } = run.chat.log.state;
+  const { requestId, journal } = run.chat.log.state;
+  const period = `${requestId} ${journal.changes.length}`;
   let entry = kept.get(run.chat);
-  if (entry?.requestId !== requestId) entry = { requestId, results: new Map() };
+  if (entry?.period !== period) entry = { period, results: new Map() };
   kept.set(run.chat, entry);
   try {
-    const output = entry.results.get(key) ?? (await ask());
-    if (!output.failed) entry.results.set(key, output);
-    return output;
+    const earlier = entry.results.get(key);
+    const isOthers = earlier && !earlier.readers.has(run.sessionId);
+    const result = isOthers ? earlier : { output: await ask(), readers: new Set<string>() };
+    result.readers.add(run.sessionId);
+    if (!result.output.failed) entry.results.set(key, result);
+    return result.output;
   } catch (error) {
     if (error instanceof Refusal || run.signal.aborted || !run.tools.some(({ name }) => name === 'skill_query'))
       throw error;

@@ -4,11 +4,10 @@ import { defineTool } from '../agent/run';
 import { Problem } from '../problem';
 import { specialists } from '../roles/roles';
 import { matches, newAssignment, noMatch } from '../team/assignment';
-import { MessageText } from '../team/channels';
+import { MessageText, SKILL_QUERY } from '../team/channels';
 import { resultText, spawn } from '../team/spawn';
 import { Needs } from './task';
 
-const CHANNEL = 'skill.query';
 /** It is one step of someone else's task. */
 const MOST_STEPS = 15;
 
@@ -33,13 +32,13 @@ export const skillQuery = defineTool({
     // It answers by itself: a query never starts a chain.
     const tools = best.role.tools.filter((name) => name !== 'skill_query' && name !== 'ask_parent');
     const role = { ...best.role, tools, delegates: [], maxSteps: Math.min(best.role.maxSteps, MOST_STEPS) };
-    const envelope = { id: newId('message'), channel: CHANNEL };
+    const envelope = { id: newId('message'), channel: SKILL_QUERY };
     const result = await spawn(run, newAssignment(role, best.why), { brief: question, callId, envelope });
     const text = resultText(chat, result);
     chat.log.send({
       from: result.sessionId,
       to: [sessionId],
-      channel: CHANNEL,
+      channel: SKILL_QUERY,
       intent: 'answer',
       text,
       replyTo: envelope.id,

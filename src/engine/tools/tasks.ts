@@ -22,7 +22,9 @@ export const tasks = defineTool({
     );
 
     if (action === 'cancel')
-      await Promise.all(chosen.map(({ id }) => chat.tree.stop(id, new Stop('cancelled', 'You cancelled it.'))));
+      await Promise.all(
+        chosen.map(({ id }) => chat.tree.stop(id, new Stop('cancelled', `The ${run.role.name} cancelled it.`))),
+      );
     // The user's word, and a task that needs an answer, must not wait for the slowest.
     const isOver = (): boolean =>
       chosen.every(({ task }) => !task.isOpen) ||

@@ -1,13 +1,14 @@
 import * as z from 'zod';
 import { defineTool, type ToolOutput } from '../agent/run';
 import { fetchPage, type Page } from '../permissions/web';
+import { clip, defused } from '../wording';
 import { fromOutside } from './outside';
 
 export function pageOutput({ url, status, text, cut }: Page): ToolOutput {
   const failed = status >= 400;
   const heading = failed ? `${url.href} answered ${status}.` : url.href;
   return {
-    text: [heading, failed ? text.slice(0, 1000) : text, cut && '[The page was longer than the limit.]']
+    text: [heading, defused(failed ? clip(text, 1000) : text), cut && '[The page was longer than the limit.]']
       .filter(Boolean)
       .join('\n\n'),
     detail: { kind: 'search', summary: String(status) },

@@ -5,6 +5,7 @@ import { defineTool, type ToolContext, type ToolOutput } from '../agent/run';
 import { costOf } from '../models/cost';
 import { fetchPage } from '../permissions/web';
 import { ModelProblem, Problem } from '../problem';
+import { defused } from '../wording';
 import { fromOutside } from './outside';
 import { pageOutput } from './web-fetch';
 
@@ -35,7 +36,7 @@ async function search(query: string, { run, callId }: ToolContext): Promise<Tool
       const { text, usage, fee } = await searchWeb(idOf(run.model), query, signal);
       const cost = costOf(models.facts(run.model), usage);
       chat.log.append({ type: 'usage.added', sessionId, usage, cost: cost === null ? null : cost + fee });
-      return { text };
+      return { text: defused(text) };
     });
   } catch (error) {
     throw error instanceof ModelProblem
