@@ -13,6 +13,7 @@ import type { Host } from './host';
 import { Lead } from './lead';
 import { Approvals } from './permissions/approvals';
 import { isPlanFile } from './permissions/rights';
+import { type MergedCopy, openMergedCopy } from './plans/merged-copy';
 import { cancelNode, checkAgain, retryNode } from './plans/steering';
 import { Problem } from './problem';
 import { DEFAULT_LEAD, leadNamed, leads, type Role, specialists } from './roles/roles';
@@ -206,6 +207,10 @@ export class Chat {
 
   async retryNode(planId: string, nodeId: string): Promise<void> {
     if (!(await retryNode(this.parts, planId, nodeId))) await this.send(`Retry the task "${nodeId}" of ${planId}.`);
+  }
+
+  openMergedCopy(previewId: string): Promise<MergedCopy> {
+    return openMergedCopy(this.parts, this.workspace, previewId);
   }
 
   async checkAgain(planId: string): Promise<void> {

@@ -16,6 +16,7 @@ export interface Ports {
   search: Search;
   shell: Shell;
   snapshots: Snapshots;
+  copies: Copies;
   git: Git;
   storage: Storage;
   web: Web;
@@ -145,6 +146,8 @@ export interface Command {
   confinement?: Confinement;
   command: string;
   cwd: string;
+  /** Variables to set, on top of the host's own. */
+  env?: Record<string, string>;
   onOutput(text: string): void;
   signal: AbortSignal;
 }
@@ -179,6 +182,41 @@ export interface Snapshots {
   take(signal: AbortSignal): Promise<void>;
   /** Gives what changed since the last call of either method, and brings the copy up to date. */
   compare(): Promise<Scan>;
+}
+
+/** A folder, and the one that stands for it. */
+export interface Mirrored {
+  from: string;
+  to: string;
+}
+
+/** The workspace's files in another place, for commands. Its methods take and give the user's paths, and must not overlap. */
+export interface Copy {
+  /** Together they hold every root. */
+  mirrored: readonly Mirrored[];
+  userHome: string;
+  /** The host's variables that name the workspace, as they must be here. */
+  environment: Record<string, string>;
+  /** What git ignores and was too large to bring along. */
+  leftOut: readonly string[];
+  /** Makes it hold what the disk now does, with these files in place of the disk's. */
+  update(overlay: ReadonlyMap<string, FileContent | null>, signal: AbortSignal): Promise<void>;
+  /** What has changed in it since the last call of either method. */
+  changes(): Promise<Scan>;
+  /** Whether git ignored this in the copy, as of the last `changes`. */
+  isIgnored(file: string): boolean;
+  ensureFolder(folder: string): void;
+  /** Installed dependencies are links to the user's, until `ownDependencies` copies them. */
+  sharesDependencies(): boolean;
+  ownDependencies(signal: AbortSignal): Promise<void>;
+  /** Gives it back, to be filled again or removed soon. */
+  release(): void;
+  discard(): Promise<void>;
+}
+
+export interface Copies {
+  /** Never links a file that git does not ignore. */
+  fill(signal: AbortSignal): Promise<Copy>;
 }
 
 /** Reads the user's repositories, and never writes to them. Outside a repository there is nothing to give. */

@@ -1,5 +1,6 @@
 import type { Ports } from '../../engine/ports';
 import { AnthropicProvider } from '../providers/anthropic';
+import { DiskCopies } from './copies/copies';
 import type { Home } from './home';
 import { Quota } from './quota';
 import { repositories } from './repository';
@@ -27,6 +28,11 @@ export function nodePorts({ home, anthropicKey, anthropicUrl, ...own }: HostPart
     own.roots.map(({ path }) => path),
     { home, quota, maxFileMb: () => own.settings().maxFileMb },
   );
+  const copies = new DiskCopies(
+    own.roots.map(({ path }) => path),
+    home,
+    () => own.settings().maxFileMb,
+  );
   return {
     ...own,
     providers: { anthropic: new AnthropicProvider(anthropicKey, anthropicUrl) },
@@ -34,8 +40,12 @@ export function nodePorts({ home, anthropicKey, anthropicUrl, ...own }: HostPart
     git: repositories,
     storage: new DiskStorage(home, own.roots[0].path, quota),
     snapshots,
+    copies,
     web,
     quota,
-    dispose: () => snapshots.dispose(),
+    dispose(): void {
+      snapshots.dispose();
+      copies.dispose();
+    },
   };
 }

@@ -10,10 +10,10 @@ import { type GitOptions, git, readObjects } from './programs';
 import type { Quota } from './quota';
 import { ShadowStore } from './shadow-store';
 
-const MOST_FILES = 250_000;
+export const MOST_FILES = 250_000;
 /** What one command changed is held in memory while it is recorded. */
-const MOST_CHANGED_FILES = 20_000;
-const MOST_CHANGED_BYTES = 256 * MEGABYTE;
+export const MOST_CHANGED_FILES = 20_000;
+export const MOST_CHANGED_BYTES = 256 * MEGABYTE;
 /** From this many files on, one pack is quicker to write than a file for each. */
 const PACK_FROM_FILES = 100;
 const LINK_MODE = '120000';

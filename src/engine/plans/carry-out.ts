@@ -40,7 +40,7 @@ export async function carryOutPlan(order: PlanOrder, context: ToolContext): Prom
     context,
   );
 
-  const into = new PrivateCopy(draft, chat.host);
+  const into = new PrivateCopy(draft, chat.host, { log });
   if (earlier) await resumeWork(earlier, nodes, into, context);
   log.append({ type: 'plan.set', sessionId, planId, callId, nodes, verify, checksTakeTurns });
   for (const nodeId of order.retry ?? []) log.append({ type: 'plan.node', planId, nodeId, state: 'blocked' });

@@ -55,7 +55,9 @@ export class Attempt {
     private readonly task: Task,
   ) {
     this.copy =
-      task.into && (seat.rights !== 'read' || task.verify) ? new PrivateCopy(task.into, seat.chat.host) : undefined;
+      task.into && (seat.rights !== 'read' || task.verify)
+        ? new PrivateCopy(task.into, seat.chat.host, { log: seat.chat.log })
+        : undefined;
     this.seat = { ...seat, area: this.copy ?? seat.area };
   }
 
@@ -131,8 +133,8 @@ export class Attempt {
       if (lost.length) log.note(sessionId, `Your earlier changes to ${listOf(lost)} no longer fit, and are not there.`);
       else resume();
     }
-    if (this.copy && !edits.length && !log.state.session(sessionId).model) log.note(sessionId, IN_A_COPY);
-    if (verify) log.note(sessionId, `When you finish, this must pass: ${verify}`);
+    if (this.copy && !edits.length && !log.state.session(sessionId).model) log.note(sessionId, IN_A_COPY, 'copy');
+    if (verify) log.note(sessionId, `When you finish, this must pass: ${verify}`, 'verify');
     const replyTo = log.state.session(sessionId).openQuestion;
     const intent = replyTo ? 'answer' : 'brief';
     log.send({ from: this.parent.sessionId, to: [sessionId], intent, text: brief, replyTo, callId, ...envelope });

@@ -4,9 +4,11 @@ import type { Landing } from '../changes/landing';
 import { byFile } from '../changes/parts';
 import { type Conflict, replay } from '../changes/replay';
 import type { Host } from '../host';
-import type { FileContent, FileInfo, FolderEntry } from '../ports';
-import { Problem } from '../problem';
-import type { CommandResult, WorkArea } from './work-area';
+import type { DiskChange, FileContent, FileInfo, FolderEntry } from '../ports';
+import type { ChatLog } from '../session/log';
+import { listOf } from '../wording';
+import { CopyCommands } from './copy-commands';
+import type { AgentCommand, CommandResult, WorkArea } from './work-area';
 
 /**
  * Reads through to its parent and keeps its writes to itself, so it starts for nothing. A writer that runs beside
@@ -16,26 +18,36 @@ export class PrivateCopy implements WorkArea {
   readonly isPrivate = true;
   private readonly written = new Map<string, Edit[]>();
   private merging: Promise<unknown> = Promise.resolve();
+  private commands?: CopyCommands;
 
+  /** A copy that runs commands needs a `keeper`. */
   constructor(
     private readonly parent: WorkArea,
     private readonly host: Host,
+    private readonly keeper?: { log: ChatLog },
   ) {}
 
   async info(file: string): Promise<FileInfo | null> {
     const own = this.own(file);
     if (own) return { kind: own.link ? 'link' : 'file', size: own.bytes.length };
     if (this.ownEntries(file).length) return { kind: 'folder', size: 0 };
-    return own === null ? null : this.parent.info(file);
+    if (own === null) return null;
+    const ignored = await this.commands?.placeOfIgnored(file);
+    const info = await (ignored ? this.host.ports.files.info(ignored) : this.parent.info(file));
+    return info ?? ((await this.commands?.hasFolder(file)) ? { kind: 'folder', size: 0 } : null);
   }
 
   async read(file: string): Promise<FileContent | null> {
     const own = this.own(file);
-    return own === undefined ? this.parent.read(file) : own;
+    if (own !== undefined) return own;
+    const ignored = await this.commands?.placeOfIgnored(file);
+    return ignored ? this.host.ports.files.read(ignored) : this.parent.read(file);
   }
 
   async list(folder: string): Promise<FolderEntry[]> {
-    const shared = (await this.parent.info(folder))?.kind === 'folder' ? await this.parent.list(folder) : [];
+    const ignored = await this.commands?.placeOfIgnored(folder);
+    const [source, at] = ignored ? [this.host.ports.files, ignored] : [this.parent, folder];
+    const shared = (await source.info(at))?.kind === 'folder' ? await source.list(at) : [];
     const entries = [
       ...shared.filter(({ name }) => this.own(path.join(folder, name)) !== null),
       ...this.ownEntries(folder),
@@ -47,14 +59,14 @@ export class PrivateCopy implements WorkArea {
     return [...new Set([...this.parent.overlaid(), ...this.written.keys()])];
   }
 
-  run(): Promise<CommandResult> {
-    throw new Problem(
-      'Commands cannot run in a private copy. Finish with the file tools, and name the checks to run in your report.',
-    );
+  run(command: AgentCommand): Promise<CommandResult> {
+    this.commands ??= new CopyCommands(this.host, this);
+    return this.commands.run(command);
   }
 
   async land(edits: Edit[]): Promise<Landing[]> {
     const [conflict] = await this.merge(edits);
+    await this.commands?.refresh();
     return edits.map(({ file, label, sessionId }) =>
       conflict
         ? { file, label, sessionId, result: 'failed', note: `Not applied: ${conflict.message} Read it again.` }
@@ -64,7 +76,7 @@ export class PrivateCopy implements WorkArea {
 
   /** Takes in all of the edits, or on any conflict none of them. */
   merge(edits: Edit[]): Promise<Conflict[]> {
-    const merged = this.merging.then(async () => {
+    return this.inTurn(async () => {
       const conflicts: Conflict[] = [];
       const carried: Edit[] = [];
       for (const [file, ofFile] of byFile(edits)) {
@@ -75,8 +87,40 @@ export class PrivateCopy implements WorkArea {
       if (!conflicts.length) for (const edit of carried) this.write(edit);
       return conflicts;
     });
-    this.merging = merged.catch(() => {});
-    return merged;
+  }
+
+  /**
+   * Brings what others have changed meanwhile into the files that it has written, as they show in all other files.
+   * Gives the files where that conflicts, which stay as they are.
+   */
+  catchUp(): Promise<Conflict[]> {
+    return this.inTurn(async () => {
+      const conflicts: Conflict[] = [];
+      for (const [file, edits] of [...this.written]) {
+        const result = await replay(edits, await this.parent.read(file), this.host.ports.files.encodingOf(file));
+        if (!Array.isArray(result)) conflicts.push(result);
+        else if (result.length) this.written.set(file, result);
+        else this.written.delete(file);
+      }
+      return conflicts;
+    });
+  }
+
+  async adopt(changes: DiskChange[], sessionId: string): Promise<string[]> {
+    const about = { sessionId, requestId: this.keeper?.log.state.requestId ?? '', source: 'command' } as const;
+    const edits = changes.map((change) => ({ ...change, ...about, label: this.host.paths.label(change.file) }));
+    const outside = edits.filter(({ file }) => !this.host.paths.rootOf(file));
+    let inside = edits.filter(({ file }) => this.host.paths.rootOf(file));
+    const notes = outside.length
+      ? [`Not kept, being outside the workspace: ${listOf(outside.map(({ file }) => file))}.`]
+      : [];
+    while (inside.length) {
+      const conflicts = await this.merge(inside);
+      if (!conflicts.length) break;
+      notes.push(...conflicts.map(({ message }) => `The command's change is not kept: ${message}`));
+      inside = inside.filter((edit) => !conflicts.some(({ file }) => file === edit.file));
+    }
+    return notes;
   }
 
   /** The edit must start from the file as this copy now has it. */
@@ -103,7 +147,15 @@ export class PrivateCopy implements WorkArea {
   }
 
   /** Gives up what its commands needed on disk. Its edits stay. */
-  async release(): Promise<void> {}
+  async release(): Promise<void> {
+    await this.commands?.release();
+  }
+
+  private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
+    const result = this.merging.then(work);
+    this.merging = result.catch(() => {});
+    return result;
+  }
 
   private own(file: string): FileContent | null | undefined {
     return this.written.get(file)?.at(-1)?.after;
