@@ -6,6 +6,7 @@ import { registerCommands } from './vscode/commands';
 import { Configuration } from './vscode/configuration';
 import { CurrentChat } from './vscode/current-chat';
 import { reporting } from './vscode/errors';
+import { HistoryActions } from './vscode/history-actions';
 import { Keys } from './vscode/keys';
 import { Panel } from './vscode/panel';
 import { carryOut } from './vscode/panel-requests';
@@ -37,6 +38,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const actions = {
     current,
     chat,
+    history: new HistoryActions(parts, current, panel),
     team: new TeamActions(current, panel, chat),
     plans: new PlanActions(current, graph),
     timeline,

@@ -31,7 +31,15 @@ function Screen({ panel }: { panel: Panel }): VNode | null {
   };
   if (!setup) return null;
   if (!setup.hasFolder) return <NoFolder />;
-  if (panel.history.value) return <History chats={panel.history.value} currentId={chat?.id} onBack={closeHistory} />;
+  if (panel.history.value)
+    return (
+      <History
+        chats={panel.history.value}
+        warning={panel.storageWarning.value}
+        currentId={chat?.id}
+        onBack={closeHistory}
+      />
+    );
   // An earlier chat can be read, and its changes reverted, without a key.
   if (!setup.hasKey && !chat?.status.value.title) return <NoKey />;
   return (

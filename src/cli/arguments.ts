@@ -12,6 +12,10 @@ export const USAGE = `Usage: tutti [COMMAND] [OPTIONS]
       Offer the panel's requests and events over HTTP on 127.0.0.1. Prints the address and a token.
   tutti sessions [--json]
       List this folder's sessions, children included.
+  tutti chats [search WORDS | rename ID TITLE | delete ID | export ID [FILE] | import FILE] [--json]
+      List, search or manage this folder's chats. An export is Markdown if FILE ends in .md.
+  tutti memory [--json]
+      List long-term memory, and where its files are.
   tutti changes [--session ID] [--json]
       List the latest chat's changes, or those of a session's chat.
   tutti trace [--session ID] [--json]
@@ -57,6 +61,8 @@ const COMMANDS = {
   run: ['model', 'agent', 'session', 'sandbox', 'yes', 'json'],
   serve: ['model', 'agent', 'session', 'sandbox', 'yes', 'port'],
   sessions: ['json'],
+  chats: ['json'],
+  memory: ['json'],
   changes: ['session', 'json'],
   trace: ['session', 'json'],
   revert: ['session', 'file', 'dry-run', 'on-conflict', 'any-branch'],
@@ -83,7 +89,7 @@ export function readArguments(args: string[]): Arguments {
 
   const stray = Object.keys(options).find((option) => !(COMMANDS[command] as string[]).includes(option));
   if (stray) throw new BadUsage(`--${stray} does not go with "${command}".`);
-  if (command !== 'run' && prompt) throw new BadUsage(`"${command}" does not take "${prompt}".`);
+  if (command !== 'run' && command !== 'chats' && prompt) throw new BadUsage(`"${command}" does not take "${prompt}".`);
   if (options.port !== undefined && !(/^\d+$/.test(options.port) && Number(options.port) <= 65_535))
     throw new BadUsage('--port takes a number up to 65535.');
   if (options.session && options.file) throw new BadUsage('Give --session or --file, not both.');

@@ -5,6 +5,8 @@ import { Problem } from '../engine/problem';
 import { firstLine } from '../engine/wording';
 import { EditingMode } from '../protocol/changes';
 import { agentRows } from './agent-tree';
+import { showContext, showMemories } from './context';
+import { manageChats } from './history';
 import { listChanges, listSessions } from './listings';
 import { print, printTable, tell } from './output';
 
@@ -88,6 +90,22 @@ export const CHAT_COMMANDS: Record<string, ChatCommand> = {
   },
   changes: { does: "List this chat's changes.", run: ({ chat }) => listChanges(chat, false) },
   sessions: { does: "List this folder's sessions.", run: ({ chats }) => listSessions(chats, false) },
+  chats: {
+    takes: '[VERB …]',
+    does: 'List chats; or search, rename, delete, export or import. The ID "." is this one.',
+    async run(sitting, rest): Promise<void> {
+      const { chats, chat } = sitting;
+      await manageChats(chats, rest, false, chat);
+      if (!chat.isEmpty && !chats.has(chat.id)) await sitting.startNew();
+    },
+  },
+  compact: {
+    takes: '[FOCUS]',
+    does: 'Summarise the chat so far, to make room in the context window.',
+    run: ({ chat, follow }, focus) => follow(chat.send(`/compact ${focus}`)),
+  },
+  context: { does: 'Show how full the context window is.', run: ({ chat }) => showContext(chat) },
+  memory: { does: 'List long-term memory.', run: ({ chats }) => showMemories(chats.host.ports) },
   new: { does: 'Start a new chat.', run: (sitting) => sitting.startNew() },
   help: {
     does: 'Show this list.',

@@ -6,6 +6,8 @@ import { Chats } from '../engine/chats';
 import { Host } from '../engine/host';
 import { messageOf, Problem } from '../engine/problem';
 import { type Arguments, BadUsage, readArguments, USAGE } from './arguments';
+import { showMemories } from './context';
+import { manageChats } from './history';
 import { chatOfSession, latestChat, listChanges, listSessions } from './listings';
 import { print, tell } from './output';
 import { requestFrom } from './piped-input';
@@ -28,6 +30,12 @@ async function dispatch({ command, prompt, options }: Arguments, chats: Chats, h
       return (await import('./serve')).serve(chats, Number(options.port ?? 0), { model, lead, sandbox, session });
     case 'sessions':
       await listSessions(chats, json);
+      return 0;
+    case 'chats':
+      await manageChats(chats, prompt, json);
+      return 0;
+    case 'memory':
+      await showMemories(chats.host.ports, json);
       return 0;
     case 'changes':
       await listChanges(await chosenChat(), json);
@@ -57,6 +65,8 @@ async function main(): Promise<number> {
   }
   const { ports, home, notices } = terminalPorts(process.cwd(), process.env);
   for (const notice of notices) tell(notice, 'yellow');
+  const warning = ['chat', 'run', 'serve', 'chats', 'storage'].includes(args.command) && home.warning();
+  if (warning) tell(warning, 'yellow');
   const withoutTerminal = process.stdin.isTTY || args.command === 'serve' ? undefined : 'refuse';
   const chats = new Chats(new Host(ports, args.options.yes ? 'approve' : withoutTerminal));
 

@@ -1,6 +1,6 @@
 import type { Chat } from '../engine/chat';
 import type { ChatState } from '../engine/session/state';
-import { firstLine } from '../engine/wording';
+import { count, firstLine } from '../engine/wording';
 import type { BusEvent, EventOf } from '../protocol/events';
 import type { TeamMessage, Todo } from '../protocol/team';
 import { liveRows, nameOf } from './agent-tree';
@@ -75,6 +75,18 @@ export function showProgress(chat: Chat, screen?: Screen): () => void {
       case 'todos.set':
         for (const { status, text } of event.todos) tell(`${TODO_MARKS[status]} ${firstLine(text, 200)}`, 'dim');
         break;
+      case 'context.pruned':
+        step(event.sessionId, 'Cleared old tool output to make room.');
+        break;
+      case 'context.compacting':
+        step(event.sessionId, 'Compacting…');
+        break;
+      case 'context.compacted': {
+        const after = count(state.session(event.sessionId).conversation.gauge.tokens, 'token');
+        step(event.sessionId, `Compacted from ${event.tokensBefore.toLocaleString('en-US')} to ${after}.`);
+        break;
+      }
+      case 'context.unchanged':
       case 'notice':
         step(event.sessionId, event.message, 'yellow');
         break;

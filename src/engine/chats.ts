@@ -34,6 +34,11 @@ export class Chats {
     return chat;
   }
 
+  /** Whether a chat is stored under this id, sound or not. */
+  has(id: string): boolean {
+    return this.host.ports.storage.list().some((chat) => chat.id === id);
+  }
+
   /** Newest first. */
   async list(): Promise<ChatSummary[]> {
     const summaries: ChatSummary[] = [];
@@ -62,7 +67,7 @@ export class Chats {
   /** The workspace stays as it is, and the chat's changes can no longer be reverted. A damaged chat can go too. */
   async delete(id: string): Promise<void> {
     const { storage } = this.host.ports;
-    if (!storage.list().some((chat) => chat.id === id)) throw new Problem(`This folder has no chat ${id}.`);
+    if (!this.has(id)) throw new Problem(`This folder has no chat ${id}.`);
     const chat = await this.peek(id).catch((error) => {
       if (error instanceof NewerFormat) throw error;
     });

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { EditingMode, Scope } from './changes';
 import { Remedy } from './events';
+import { HistoryRequest } from './history';
 import type { TraceView } from './trace';
 import type { ChatSummary, ChatView, ViewPatch } from './view';
 
@@ -32,6 +33,7 @@ export const PanelRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('setSandbox'), sandbox: z.boolean() }),
   z.object({ type: z.literal('newChat') }),
   z.object({ type: z.literal('showHistory') }),
+  z.object({ type: z.literal('manageChats'), request: HistoryRequest }),
   z.object({ type: z.literal('openChat'), chatId: z.string() }),
   z.object({ type: z.literal('loadOutput'), rowId: z.string() }),
   z.object({ type: z.literal('setMode'), mode: EditingMode }),
@@ -72,7 +74,9 @@ export type HostMessage =
   | { type: 'snapshot'; number: number; chat: ChatView | null }
   | { type: 'patches'; number: number; patches: ViewPatch[] }
   /** Shows the history, newest first. */
-  | { type: 'history'; chats: ChatSummary[] }
+  | { type: 'history'; chats: ChatSummary[]; warning?: string }
+  /** For a history that is still on screen: what a search found, or what is left after a change. */
+  | { type: 'historyChanged'; chats: ChatSummary[] }
   /** Shows that agent's transcript. */
   | { type: 'showAgent'; sessionId: string }
   /** For the tabs. */

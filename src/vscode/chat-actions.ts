@@ -30,12 +30,6 @@ export class ChatActions {
     await this.openChat();
   }
 
-  async showHistory(): Promise<void> {
-    const chats = await this.current.require().chats.list();
-    await this.panel.reveal();
-    this.panel.post({ type: 'history', chats });
-  }
-
   async send(text: string): Promise<void> {
     const { chat } = this.current.require();
     const requests = chat.log.state.requests.length;

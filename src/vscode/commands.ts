@@ -2,6 +2,8 @@ import * as vscode from 'vscode';
 import type { ChatActions } from './chat-actions';
 import type { CurrentChat } from './current-chat';
 import { reporting } from './errors';
+import type { HistoryActions } from './history-actions';
+import { openMemory } from './memory';
 import type { PlanActions } from './plan-actions';
 import type { Decisions } from './review/decisions';
 import type { Diffs } from './review/diffs';
@@ -17,6 +19,7 @@ const BY_KEY = 'byKey';
 export interface Actions {
   current: CurrentChat;
   chat: ChatActions;
+  history: HistoryActions;
   team: TeamActions;
   plans: PlanActions;
   timeline: Tab;
@@ -27,11 +30,18 @@ export interface Actions {
 }
 
 export function registerCommands(actions: Actions): vscode.Disposable {
-  const { current, chat, team, plans, timeline, diffs, decisions, review, undo } = actions;
+  const { current, chat, history, team, plans, timeline, diffs, decisions, review, undo } = actions;
   const commands: Record<string, (argument?: object) => unknown> = {
     openChat: () => chat.openChat(),
     newChat: () => chat.newChat(),
-    showHistory: () => chat.showHistory(),
+    showHistory: () => history.show(),
+    searchChats: () => history.search(),
+    renameChat: () => history.rename(),
+    deleteChat: () => history.delete(),
+    exportChat: () => history.export(),
+    importChat: () => history.import(),
+    compact: () => current.require().chat.send('/compact'),
+    openMemory: () => openMemory(current.require().ports),
     stop: () => chat.stop(),
     setApiKey: () => chat.remedy('setKey'),
     selectModel: () => chat.selectModel(),

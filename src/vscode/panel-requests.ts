@@ -29,7 +29,9 @@ export function carryOut(request: ActionRequest, actions: Actions): unknown {
     case 'newChat':
       return chat.newChat();
     case 'showHistory':
-      return chat.showHistory();
+      return actions.history.show();
+    case 'manageChats':
+      return actions.history.carryOut(request.request);
     case 'openChat':
       return current.open(request.chatId);
     case 'setMode':

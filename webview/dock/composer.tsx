@@ -10,6 +10,7 @@ import { useChat } from '../state/context';
 import type { Panel } from '../state/panel';
 import { modelName, spending } from '../wording';
 import { useCompletion } from './completion';
+import { Meter } from './meter';
 import { SandboxSwitch } from './sandbox-switch';
 import { suggestionsFor } from './suggestions';
 
@@ -98,6 +99,7 @@ export function Composer({ panel, onSent }: { panel: Panel; onSent: (to: string)
         >
           <div class="clipped">{modelName(model) || 'Select model'}</div>
         </Button>
+        <Meter session={shown} />
         <div class="caption spending" title="Used by all agents in this chat">
           {spending([...chat.sessions.value.values()])}
         </div>

@@ -5,6 +5,7 @@ import { AgentTree } from '../agents/agent-tree';
 import { isAtWork } from '../agents/states';
 import { Composer } from '../dock/composer';
 import { Dock } from '../dock/dock';
+import { ReadOnly } from '../dock/read-only';
 import { useChat } from '../state/context';
 import type { Panel } from '../state/panel';
 import { Follower } from '../transcript/follower';
@@ -53,9 +54,13 @@ export function ChatScreen({ panel }: { panel: Panel }): VNode {
           {parentId && <Transcript key={sessionId} sessionId={sessionId} follower={child} />}
         </div>
       )}
-      <Dock>
-        <Composer panel={panel} onSent={showLatest} />
-      </Dock>
+      {chat.status.value.readOnly ? (
+        <ReadOnly />
+      ) : (
+        <Dock>
+          <Composer panel={panel} onSent={showLatest} />
+        </Dock>
+      )}
     </>
   );
 }

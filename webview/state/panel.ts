@@ -12,6 +12,7 @@ export class Panel {
   readonly chat = signal<Chat | null>(null);
   /** The history screen is shown while this is set. */
   readonly history = signal<ChatSummary[] | null>(null);
+  readonly storageWarning = signal<string | undefined>(undefined);
   readonly drafts = signal<Record<string, string>>({});
   /** Set until the composer has taken the focus that the user asked for. */
   readonly wantsFocus = signal(false);
@@ -63,6 +64,10 @@ export class Panel {
           break;
         case 'history':
           this.history.value = message.chats;
+          this.storageWarning.value = message.warning;
+          break;
+        case 'historyChanged':
+          this.history.value &&= message.chats;
           break;
         case 'showAgent':
           this.history.value = null;

@@ -3,16 +3,22 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import { hasCode } from './programs';
+import { warningIfTemporary } from './temporary';
 
 /** Where Tutti keeps its things. Only the user can read what it makes here, since chats hold their code. */
 export class Home {
   readonly folder: string;
 
-  constructor(folder: string = process.env.TUTTI_HOME || path.join(os.homedir(), '.tutti')) {
-    const absolute = path.resolve(folder);
+  constructor(private readonly chosen: string | undefined = process.env.TUTTI_HOME) {
+    const absolute = path.resolve(chosen || path.join(os.homedir(), '.tutti'));
     // Paths in it are compared with resolved ones.
     makePrivateFolder(absolute);
     this.folder = fs.realpathSync.native(absolute);
+  }
+
+  /** If the folder will not last. One that the user chose is taken to be what they want. */
+  warning(): string | undefined {
+    return this.chosen ? undefined : warningIfTemporary(this.folder);
   }
 
   get configFile(): string {

@@ -4,7 +4,7 @@ import { defused } from '../wording';
 import { boundOutput } from './truncate';
 
 export function showNotes(notes: readonly Note[]): string {
-  const lines = notes.map(({ text }) => `- ${text.replaceAll('\n', '\n  ')}`);
+  const lines = notes.map(({ text }) => `- ${defused(text).replaceAll('\n', '\n  ')}`);
   return ["Working notes, in the agents' own words:", ...lines].join('\n');
 }
 
@@ -13,6 +13,6 @@ export function shareNotes(run: Run): void {
   const { log } = run.chat;
   const notes = log.state.notes.newTo(run.sessionId);
   if (!notes.length) return;
-  const text = boundOutput(defused(showNotes(notes)), run);
+  const text = boundOutput(showNotes(notes), run);
   log.send({ from: 'tutti', to: [run.sessionId], channel: NOTES_CHANNEL, intent: 'note', text });
 }

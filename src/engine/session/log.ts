@@ -79,6 +79,7 @@ export class ChatLog {
 
   /** The event is on disk before anything acts on it. Only for use inside `hold`. */
   append(event: NewEvent): void {
+    if (this.writer === 'elsewhere') throw new HeldElsewhere();
     const stamped = { seq: this.events.length, time: Date.now(), ...event } as ChatEvent;
     this.store.append(JSON.stringify(stamped));
     this.take(stamped);

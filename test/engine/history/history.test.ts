@@ -1,0 +1,115 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { warningIfTemporary } from '../../../src/adapters/node/temporary';
+import { LiveView } from '../../../src/engine/session/live-view';
+import { call, calls } from '../../support/model-server';
+import { scratchFolder } from '../../support/project';
+import { ALL, nextEvent, startChat } from '../../support/tutti';
+import { latch, startTeam } from '../team/driving';
+
+const logOf = (chat) => path.join(chat.log.store.folder, 'log.jsonl');
+const titles = (chats) => chats.map(({ title }) => title);
+
+test('a search needs every word, in the title or in anything said', async () => {
+  const { chats } = await startChat({
+    files: { 'a.txt': 'walrus' },
+    script: {
+      Cart: [calls(call('read', { file_path: 'a.txt' })), { text: `${'So. '.repeat(99)}The "TÖTAL" (a+b)\nis off.` }],
+    },
+  });
+  await chats.create().send('Cart bug');
+  await chats.create().send('Login bug');
+  expect(titles(await chats.search(' BUG '))).toEqual(['Login bug', 'Cart bug']);
+  expect(await chats.search('(a+b) cart "tötal"')).toMatchObject([
+    { match: expect.stringMatching(/^….*\(a\+b\) is off\.$/) },
+  ]);
+  for (const absent of ['login tötal', 'walrus', 'Today']) expect(await chats.search(absent)).toEqual([]);
+});
+
+test('a name outlasts a restart and later messages; deleting leaves the files, and another window cannot revive it', async () => {
+  const { chat, chats, act, project, startEngine } = await startChat();
+  await act(call('write', { file_path: 'a.txt', content: 'x' }));
+  await expect(chats.rename(chat.id, ' \n')).rejects.toThrow('needs a name');
+  await chats.rename(chat.id, '  Mine \n more');
+  await chat.send('Further.');
+  const other = startEngine();
+  expect(titles(await other.list())).toEqual(['Mine']);
+
+  await other.delete(chat.id);
+  expect([fs.existsSync(chat.log.store.folder), project.read('a.txt')]).toEqual([false, 'x']);
+  await expect(chat.send('More.')).rejects.toThrow('has been deleted');
+  expect(await chats.list()).toEqual([]);
+  await expect(other.delete('..')).rejects.toThrow('no chat');
+});
+
+test('a chat at work in another host is read-only here, and is free again when that ends', async () => {
+  const held = latch();
+  const { chat, chats, run, startEngine, project } = await startTeam(
+    { LEAD: [calls(call('write', { file_path: 'a.txt', content: 'x' })), held.before()] },
+    { attended: true },
+  );
+  const [opened, running] = [nextEvent(chat, 'preview.opened'), run()];
+  const preview = await opened;
+  const here = startEngine();
+  const same = await here.open(chat.id);
+  const view = new LiveView(
+    same.log,
+    () => ({}),
+    () => {},
+  );
+  expect(view.snapshot().status).toMatchObject({ readOnly: true, busy: true });
+
+  const before = fs.readFileSync(logOf(chat));
+  for (const act of [
+    () => same.send('Mine.'),
+    () => same.send('/compact'),
+    () => same.review.accept(preview.id, ALL),
+    () => same.undo.revert(ALL),
+    () => same.configure({ mode: 'apply' }),
+    () => same.log.note(same.id, 'Mine.'),
+    () => here.rename(chat.id, 'Mine'),
+    () => here.delete(chat.id),
+  ])
+    await expect(async () => act()).rejects.toThrow('another window or terminal');
+  await expect(chats.delete(chat.id)).rejects.toThrow('Stop it before');
+  expect([fs.readFileSync(logOf(chat)), project.exists('a.txt')]).toEqual([before, false]);
+
+  await chat.review.accept(preview.id, ALL);
+  held.open();
+  await running;
+  await here.open(chat.id);
+  expect(view.takePatches().at(-1).status).toMatchObject({ readOnly: false, busy: false });
+  expect(await same.send('Mine.')).toMatchObject({ outcome: 'completed' });
+});
+
+test('a log from a newer version is refused by name and left alone; a damaged one can be deleted', async () => {
+  const { chat, startEngine } = await startChat();
+  await chat.send('Hello.');
+  const { folder } = chat.log.store;
+  const newer = '{"type":"chat.begun","version":2}\n{"half a li';
+  fs.writeFileSync(logOf(chat), newer);
+  const names = fs.readdirSync(folder);
+
+  const chats = startEngine();
+  const refusal = `${folder} has format 2, from a newer Tutti`;
+  expect((await chats.list())[0].problem).toContain(refusal);
+  expect(await chats.search('hello')).toEqual([]);
+  for (const act of ['open', 'rename', 'export', 'delete'])
+    await expect(chats[act](chat.id, 'x')).rejects.toThrow(refusal);
+  expect([fs.readFileSync(logOf(chat), 'utf8'), fs.readdirSync(folder)]).toEqual([newer, names]);
+
+  fs.writeFileSync(logOf(chat), 'nonsense\n');
+  await chats.delete(chat.id);
+  expect(await chats.list()).toEqual([]);
+});
+
+test('storage in a temporary folder is warned of', () => {
+  const folder = scratchFolder();
+  expect(warningIfTemporary(folder)).toMatch(new RegExp(`${path.basename(folder)}.*Set TUTTI_HOME`));
+});
+
+test.runIf(process.platform === 'linux')('so is storage in memory, and storage on a lasting file system is not', () => {
+  expect(warningIfTemporary('/dev/shm')).toContain('held in memory');
+  expect(warningIfTemporary('/proc')).toBeUndefined();
+});
