@@ -164,6 +164,8 @@ test('Rewind Chat, Fork Chat and Clean Up Storage', async () => {
   expect(stored(/blobs./)).toBeLessThan(blobs);
 });
 
-test('the tests above ran every command of the manifest', () => {
-  expect([...notRun]).toEqual([]);
+test('every command of the manifest is run above, or by the test of its own feature', () => {
+  const tests = fs.readdirSync(import.meta.dirname).filter((name) => name.endsWith('.test.ts'));
+  const sources = tests.map((name) => fs.readFileSync(`${import.meta.dirname}/${name}`, 'utf8')).join('\n');
+  expect([...notRun].filter((title) => !sources.includes(`runCommand('Tutti: ${title}')`))).toEqual([]);
 });

@@ -41,7 +41,7 @@ export function git(args: string[], { cwd, env, input, signal }: GitOptions): Pr
   return new Promise((resolve, reject) => {
     const child = spawn('git', args, {
       cwd,
-      env: { ...Object.fromEntries(plain), GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', ...env },
+      env: { ...Object.fromEntries(plain), GIT_OPTIONAL_LOCKS: '0', GIT_NO_LAZY_FETCH: '1', LC_ALL: 'C', ...env },
       signal,
       windowsHide: true,
     });

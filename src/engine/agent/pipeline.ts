@@ -6,6 +6,7 @@ import { landWithEditor } from '../language/landing';
 import { Refusal } from '../permissions/approvals';
 import { permit } from '../permissions/permit';
 import { messageOf, Problem } from '../problem';
+import { Unsaved } from '../session/unsaved';
 import { clip } from '../wording';
 import { PrivateCopy } from '../work-area/private-copy';
 import type { Run, ToolOutput } from './run';
@@ -90,6 +91,7 @@ class Batch {
       const work = (): Promise<ToolOutput> => tool.run(input, { run, callId, draft, places, seen, besideWriters });
       output = await (tool.effect === 'delegate' || tool.effect === 'ask' ? work() : chat.budgets.work(run, work));
     } catch (error) {
+      if (error instanceof Unsaved) chat.tree.abortAll(error);
       const status = error instanceof Refusal ? 'refused' : 'failed';
       return this.record(callId, { text: messageOf(signal.aborted ? signal.reason : error) }, status);
     }

@@ -1,5 +1,6 @@
 import type { DiskChange, FileContent, Ports } from '../ports';
 import { messageOf } from '../problem';
+import { isDiskFull, Unsaved } from '../session/unsaved';
 import type { WorkspacePaths } from '../work-area/paths';
 import { changesNothing } from './edit';
 import { holdsChange, mergeFile } from './merge';
@@ -33,10 +34,14 @@ export class CommandWatch {
     private readonly paths: WorkspacePaths,
   ) {}
 
-  /** Resolves once the disk is on record as it is before the command. Gives false if it could not be. */
+  /**
+   * Resolves once the disk is on record as it is before the command. Gives false if it could not be, and throws
+   * `Unsaved` if that is because the disk is full.
+   */
   async begin(watcher: Watcher, signal: AbortSignal): Promise<boolean> {
     // The scan that closes the last command is still under way, and is as fresh as a new one would be.
     const scanning = this.closingScans > 0;
+    let unsaved: Unsaved | undefined;
     const start = async (): Promise<void> => {
       const isFresh = scanning && !this.lastScanFailed;
       if (!isFresh && !this.running.size) this.known.clear();
@@ -45,11 +50,15 @@ export class CommandWatch {
       try {
         if (!isFresh) await (this.running.size ? this.scan() : this.takeBaseline(signal));
         this.running.add(watcher);
+      } catch (error) {
+        if (!isDiskFull(error)) throw error;
+        unsaved = new Unsaved(error);
       } finally {
         this.restIfIdle();
       }
     };
     await this.enqueue(watcher, start, signal);
+    if (unsaved) throw unsaved;
     return this.running.has(watcher);
   }
 

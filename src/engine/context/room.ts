@@ -60,7 +60,9 @@ export class Room {
   private noteOverflow(): void {
     this.overflows++;
     this.mustShrink = true;
-    this.refused = { model: this.run.model, tokens: this.session.conversation.gauge.tokens };
+    const { conversation } = this.session;
+    // With an image or a PDF in it, the refused request's size is not known, and teaches nothing.
+    if (!conversation.hasAttachments()) this.refused = { model: this.run.model, tokens: conversation.gauge.tokens };
   }
 
   private async makeRoom(): Promise<void> {

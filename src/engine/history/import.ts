@@ -11,7 +11,7 @@ import { EXPORT_FORMAT, EXPORT_VERSION, movedTo, portable, travels } from './por
 const LARGEST_EXPORT_MB = 200;
 const DEEPEST_TASK = 10;
 
-const Header = z.object({ format: z.literal(EXPORT_FORMAT), version: z.number(), id: z.string().min(1) });
+const Header = z.object({ format: z.literal(EXPORT_FORMAT), version: z.number(), id: z.string().regex(/^chat_\w+$/) });
 
 /** The events of an exported chat, for a new chat with this id. The file may come from anyone, so all of it is checked. */
 export async function readExport(file: string, chatId: string, files: Files): Promise<ChatEvent[]> {

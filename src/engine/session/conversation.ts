@@ -132,6 +132,11 @@ export class Conversation {
     this.add({ role: 'user', parts: [part] });
   }
 
+  /** Words of the user's that the model gets inside a tool's result: an answer, or the reason for a refusal. */
+  addInstruction(text: string): void {
+    this.instructions.push({ text, position: this.history.length });
+  }
+
   addReply({ blocks, usage }: Pick<Reply, 'blocks' | 'usage'>): void {
     if (this.sent) this.ownGauge.correct(usage);
     else this.uncounted = { usage, position: this.history.length };
@@ -168,9 +173,9 @@ export class Conversation {
   }
 
   private mark(part: UserPart, { kept, isInstruction, isUnique }: Marks): void {
-    const passage = { text: part.text, position: this.history.length };
-    if (kept) this.kept.push({ ...passage, key: kept, isResult: part.type === 'result' });
-    if (isInstruction) this.instructions.push(passage);
+    const { text, type } = part;
+    if (kept) this.kept.push({ text, position: this.history.length, key: kept, isResult: type === 'result' });
+    if (isInstruction) this.addInstruction(text);
     if (kept || isInstruction || isUnique) this.unprunable.add(part);
   }
 

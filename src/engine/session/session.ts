@@ -283,7 +283,6 @@ export class Session {
 
   private finishCall(event: EventOf<'tool.finished'>): void {
     const { callId, text, status, detail, saw, attachment, kept } = event;
-    const isAnswer = status === 'done' && this.activeCalls.get(callId)?.startsWith('question ');
     const isUnique = status === 'refused' || detail?.kind === 'task' || detail?.kind === 'plan';
     this.activeCalls.delete(callId);
     this.results.push(event);
@@ -293,7 +292,7 @@ export class Session {
     }
     this.conversation.addResult(
       { type: 'result', callId, text, failed: status !== 'done', attachment },
-      { kept, isInstruction: isAnswer, isUnique },
+      { kept, isUnique },
     );
     if (detail?.kind === 'command' || (detail?.kind === 'edit' && status === 'done')) this.did(detail);
   }

@@ -5,6 +5,7 @@ import { Journal } from '../changes/journal';
 import { Previews } from '../changes/previews';
 import { Plans } from '../plans/plans';
 import { Problem } from '../problem';
+import { firstLine } from '../wording';
 import { Notes } from './notes';
 import { Session, type Spent, spend } from './session';
 
@@ -102,7 +103,17 @@ export class ChatState {
       case 'approval.answered': {
         const approval = this.approvals.get(event.id);
         if (approval?.kind === 'web' && event.allowed) this.allowedHosts.add(new URL(approval.subject).host);
+        if (approval && event.reason) {
+          const about = `${approval.kind === 'question' ? 'Answering' : 'Refusing'} "${firstLine(approval.subject, 200)}"`;
+          this.session(approval.sessionId).conversation.addInstruction(`${about}: ${event.reason}`);
+        }
         this.approvals.delete(event.id);
+        break;
+      }
+      case 'preview.decided': {
+        const author = this.sessions.get(this.previews.all.get(event.id)?.sessionId ?? '');
+        if (event.verdict === 'rejected' && event.reason)
+          author?.conversation.addInstruction(`Rejecting a change: ${event.reason}`);
         break;
       }
       case 'run.ended':

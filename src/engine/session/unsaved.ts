@@ -9,3 +9,8 @@ export class Unsaved extends Problem {
     );
   }
 }
+
+/** In Node's words, or in those of a program such as git. */
+export function isDiskFull(error: unknown): boolean {
+  return /\b(ENOSPC|EDQUOT)\b|no space left on device|disk quota exceeded|out of disk ?space/i.test(messageOf(error));
+}

@@ -5,6 +5,7 @@ import { clip, count, firstLine } from '../wording';
 import { LaneRecord, type SpanStep } from './lane';
 
 const LONGEST_TEXT = 2000;
+const COMPACTION = '\0compaction';
 const QUEUE = '\0queue';
 
 type Said = Pick<TraceStep, 'title'> & Partial<Pick<TraceStep, 'text' | 'failed'>>;
@@ -164,6 +165,19 @@ export class Trace {
       }
       case 'plan.set':
         this.owners.set(event.planId, lane);
+        break;
+      case 'context.pruned':
+        this.mark(lane, { title: 'cleared old tool output' });
+        break;
+      case 'context.compacting':
+        this.finish(lane, COMPACTION, 'The summary was of no use.', true);
+        this.begin(lane, COMPACTION, 'model', { title: 'compaction' });
+        break;
+      case 'context.compacted':
+        this.finish(lane, COMPACTION, event.summary);
+        break;
+      case 'context.unchanged':
+        this.finish(lane, COMPACTION, event.message, true);
         break;
       case 'notice':
         this.mark(lane, { title: firstLine(event.message), text: event.message });

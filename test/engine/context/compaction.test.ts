@@ -256,3 +256,60 @@ test('rewind, fork and a restart all work across a compaction', async () => {
   expect(rewound).toContain('of text 0.');
   expect(rewound).not.toMatch(/<summary>|SECOND|of text 1\./);
 });
+
+test("the user's answers and reasons for refusing are restated too", async () => {
+  const { chat, run, requestsOf } = await startSmall(
+    {
+      LEAD: [
+        calls(call('question', { question: 'Keep the old API?' })),
+        calls(call('write', { file_path: 'a.txt', content: 'lodash' })),
+        ...times(12, talk),
+      ],
+    },
+    { attended: true, config: smallWindow(32_000, { editingMode: 'preview' }) },
+  );
+  chat.log.subscribe((event) => {
+    if (event.type === 'approval.asked') void chat.approvals.answer(event.approval.id, true, 'Yes, for ever.');
+    if (event.type === 'preview.opened') void chat.review.reject(event.id, { kind: 'all' }, 'No new libraries.');
+  });
+  await run();
+  const { userText } = requestsOf('LEAD').at(-1);
+  expect(userText).toContain('Answering "Keep the old API?": Yes, for ever.');
+  expect(userText).toContain('Rejecting a change: No new libraries.');
+});
+
+test('loaded skills are restated while they fit, newest first, and the rest are named', async () => {
+  const { chat, run, requestsOf } = await startSmall({ LEAD: [{}, ...times(12, talk)] });
+  await run();
+  await chat.log.hold(() => {
+    for (const name of ['old', 'new']) {
+      const [sessionId, callId, usage] = [chat.id, name, { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 }];
+      const blocks = [{ type: 'call', id: callId, name: 'skill', input: {} }];
+      chat.log.append({ type: 'reply', sessionId, blocks, stop: 'complete', usage, cost: 0, sentAt: 0 });
+      chat.log.append({
+        type: 'tool.finished',
+        sessionId,
+        callId,
+        status: 'done',
+        text: words(2500, name),
+        kept: `skill:${name}`,
+      });
+    }
+  });
+  await run('Work.');
+  const { userText } = requestsOf('LEAD').at(-1);
+  expect(userText).toContain(words(2500, 'new'));
+  expect(userText).toContain('Load again if needed: skill:old.');
+  const session = chat.log.state.session(chat.id);
+  expect([session.keptText('skill:old'), session.keptText('skill:new')]).toEqual([undefined, words(2500, 'new')]);
+});
+
+test('a PDF that is too large for the window is dropped, and the window is not thought smaller for it', async () => {
+  const { model, run, summaries, requestsOf } = await startSmall(
+    { LEAD: [calls(call('read', { file_path: 'big.pdf' })), ...times(5, talk)] },
+    { files: { 'big.pdf': `%PDF-1.4\n${'x'.repeat(200_000)}` } },
+  );
+  expect(await run()).toMatchObject({ outcome: 'completed' });
+  expect(requestsOf('LEAD').at(-1).userText).toContain('PDFs in this conversation were removed');
+  expect([summaries().length, model.requests.filter(({ overflowed }) => overflowed).length]).toEqual([0, 1]);
+});
