@@ -36,6 +36,10 @@ export const Change = z.object({
 });
 export type Change = z.infer<typeof Change>;
 
+/** A change in a private copy, which nobody reviews yet. */
+export const KeptEdit = Change.omit({ id: true, splices: true, replacements: true });
+export type KeptEdit = z.infer<typeof KeptEdit>;
+
 /** Which changes an action means. An agent's include its children's; `parts` come from a hunk. */
 export const Scope = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('all') }),

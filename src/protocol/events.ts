@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { Cause, Change, EditingMode, Verdict } from './changes';
+import { Cause, Change, EditingMode, KeptEdit, Verdict } from './changes';
 import { CONTEXT_EVENTS } from './context';
 import { Reply, ToolSpec, Usage } from './replies';
 import { Measure, NodeState, PlanNode, TeamMessage, Todo } from './team';
@@ -63,6 +63,10 @@ export type Approval = z.infer<typeof Approval>;
 
 const stamp = { seq: z.number(), time: z.number() };
 const inSession = { ...stamp, sessionId: z.string() };
+/** All the private edits that there now are to these files. */
+const kept = { files: z.array(z.string()), edits: z.array(KeptEdit) };
+/** It carries on from where it was interrupted. */
+const resumed = z.boolean().optional();
 
 export const ChatEvent = z.discriminatedUnion('type', [
   z.object({ ...stamp, type: z.literal('chat.created'), version: z.number(), roots: z.array(z.string()) }),
@@ -94,6 +98,8 @@ export const ChatEvent = z.discriminatedUnion('type', [
     background: z.boolean(),
     /** How this agent and model were chosen. */
     why: z.string(),
+    isPrivate: z.boolean().optional(),
+    resumed,
   }),
   z.object({
     ...inSession,
@@ -105,7 +111,7 @@ export const ChatEvent = z.discriminatedUnion('type', [
   /** A message from the user to the lead is a request, and its id is the request's. */
   z.object({ ...stamp, type: z.literal('inbox.posted'), ...TeamMessage.shape }),
   z.object({ ...inSession, type: z.literal('inbox.delivered') }),
-  z.object({ ...inSession, type: z.literal('run.started'), agent: z.string(), model: z.string() }),
+  z.object({ ...inSession, type: z.literal('run.started'), resumed, agent: z.string(), model: z.string() }),
   z.object({
     ...inSession,
     type: z.literal('run.ended'),
@@ -194,6 +200,23 @@ export const ChatEvent = z.discriminatedUnion('type', [
     attachment: Attachment.optional(),
     kept: TeamMessage.shape.kept,
   }),
+  /** A call is done, and its result waits for the reply's edits to land. */
+  z.object({
+    ...inSession,
+    ...kept,
+    type: z.literal('tool.drafted'),
+    callId: z.string(),
+    output: z.object({
+      text: z.string(),
+      detail: ToolDetail.optional(),
+      failed: z.boolean().optional(),
+      saw: Sighting.optional(),
+      drafted: z.array(Change.pick({ file: true, sessionId: true })),
+    }),
+  }),
+  z.object({ ...stamp, ...kept, type: z.literal('copy.written'), owner: z.string() }),
+  /** The user made a new request in place of resuming. */
+  z.object({ ...stamp, type: z.literal('chat.movedOn') }),
   z.object({ ...stamp, type: z.literal('approval.asked'), approval: Approval }),
   z.object({
     ...stamp,

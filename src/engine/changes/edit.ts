@@ -34,9 +34,17 @@ function splicesOf({ before, after }: Edit): Splice[] {
 
 /** Stores an edit's bytes, and gives its record. */
 export function toChange(edit: Edit, blobs: Blobs): Change {
-  const save = (content: FileContent | null): Version | null =>
-    content && { blob: blobs.put(content.bytes), mode: content.mode, link: content.link };
-  return { ...edit, id: newId('change'), before: save(edit.before), after: save(edit.after), splices: splicesOf(edit) };
+  return {
+    ...edit,
+    id: newId('change'),
+    before: save(edit.before, blobs),
+    after: save(edit.after, blobs),
+    splices: splicesOf(edit),
+  };
+}
+
+export function save(content: FileContent | null, blobs: Blobs): Version | null {
+  return content && { blob: blobs.put(content.bytes), mode: content.mode, link: content.link };
 }
 
 export function load(version: Version | null, blobs: Blobs): FileContent | null {

@@ -5,6 +5,7 @@ import { Journal } from '../changes/journal';
 import { Previews } from '../changes/previews';
 import { Plans } from '../plans/plans';
 import { Problem } from '../problem';
+import { Unfinished } from '../resume/unfinished';
 import { firstLine } from '../wording';
 import { Notes } from './notes';
 import { Session, type Spent, spend } from './session';
@@ -17,6 +18,7 @@ export class ChatState {
   readonly journal = new Journal();
   readonly previews = new Previews();
   readonly plans = new Plans();
+  readonly unfinished = new Unfinished();
   readonly notes = new Notes();
   /** For each child or plan whose work was set aside, the preview that holds it. */
   readonly shelf = new Map<string, string>();
@@ -49,6 +51,7 @@ export class ChatState {
     this.journal.apply(event);
     this.previews.apply(event);
     this.plans.apply(event);
+    this.unfinished.apply(event);
     this.notes.apply(event);
     switch (event.type) {
       case 'chat.configured': {
@@ -72,7 +75,7 @@ export class ChatState {
         this.sessions.set(event.sessionId, new Session(event, this.sessions.get(event.parentId ?? '')));
         break;
       case 'task.started':
-        this.tasksStarted++;
+        if (!event.resumed) this.tasksStarted++;
         break;
       case 'inbox.posted':
         this.deliver(event);

@@ -51,9 +51,12 @@ export class Relocation {
     return move && move.to + file.slice(move.from.length);
   }
 
-  inText(text: string): string {
-    const mentions = [...this.replacements.keys()].some((written) => text.includes(written));
-    return mentions ? text.replace(this.pattern, (written) => this.replacements.get(written) ?? written) : text;
+  /** `before` is the text that came just before, which decides whether a path can start there. */
+  inText(text: string, before = ''): string {
+    if (![...this.replacements.keys()].some((written) => text.includes(written))) return text;
+    const moved = (written: string, at: number): string =>
+      (at >= before.length && this.replacements.get(written)) || written;
+    return (before + text).replace(this.pattern, moved).slice(before.length);
   }
 
   /** Anything but UTF-8 text stays as it is. */
@@ -65,9 +68,10 @@ export class Relocation {
 
   /** For text that comes in pieces, which may part a path. */
   stream(onText: (text: string) => void): { write(piece: string): void; end(): void } {
-    let held = '';
+    let [passed, held] = ['', ''];
     const pass = (text: string): void => {
-      if (text) onText(this.inText(text));
+      if (text) onText(this.inText(text, passed));
+      passed = (passed + text).slice(-20);
     };
     return {
       write: (piece) => {

@@ -86,7 +86,7 @@ describe('commands in a private copy', () => {
     const before = treeOf(world.project.root);
     await world.run();
     expect(meanwhile).toEqual(before);
-    expect(world.outputsOf('a').slice(1)).toEqual([/more/, /a\.txt/, /x/].map(expect.stringMatching));
+    expect(world.outputsOf('a').slice(1)).toEqual([/more/, /a\.txt/, /x/].map((text) => expect.stringMatching(text)));
     const { 'old.txt': _, ...kept } = before;
     const changed = { 'a.txt': '644 a\nmore\n', 'd/e/bin': '644 \0\x01\xff', 'run.sh': '755 ', link: '-> a.txt' };
     expect(treeOf(world.project.root)).toEqual({ ...kept, ...changed });
