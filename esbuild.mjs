@@ -16,12 +16,17 @@ const shared = {
 
 const node = {
   ...shared,
-  entryPoints: { extension: 'src/extension.ts', cli: 'src/cli/launch.ts', terminal: 'src/cli/main.ts' },
+  entryPoints: {
+    extension: 'src/extension.ts',
+    cli: 'src/cli/launch.ts',
+    terminal: 'src/cli/main.ts',
+    markdown: 'src/adapters/node/markdown-worker.ts',
+  },
   platform: 'node',
   target: 'node20',
   // The CommonJS build of jsonc-parser loads its parts in a way that cannot be bundled.
   mainFields: ['module', 'main'],
-  external: ['vscode', '@vscode/ripgrep', './terminal.js'],
+  external: ['vscode', '@vscode/ripgrep', './terminal.js', '#markdown'],
   loader: { '.md': 'text' },
 };
 

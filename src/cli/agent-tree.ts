@@ -1,15 +1,11 @@
-import type { ChatState } from '../engine/session/state';
+import type { Chat } from '../engine/chat';
+import { agentName } from '../engine/session/names';
 import { clip, count } from '../engine/wording';
 import type { SessionView } from '../protocol/view';
 
-/** A child goes by its role and its number in the chat, which is what `/stop` and `/steer` take. */
-export function nameOf(state: ChatState, sessionId: string): string {
-  const { agent, parentId } = state.session(sessionId);
-  return parentId ? `${agent} ${[...state.sessions.keys()].indexOf(sessionId)}` : agent;
-}
-
 /** The chosen agents and all above them, one row each. */
-export function agentRows(state: ChatState, chosen: readonly { id: string }[], now = Date.now()): string[] {
+export function agentRows(chat: Chat, chosen: readonly { id: string }[]): string[] {
+  const { state } = chat.log;
   const shown = new Set<string>();
   for (const { id } of chosen) {
     for (let at: string | undefined = id; at; at = state.session(at).parentId) shown.add(at);
@@ -17,7 +13,7 @@ export function agentRows(state: ChatState, chosen: readonly { id: string }[], n
   const rowsOf = (id: string, branch: string, indent: string): string[] => {
     const children = state.childrenOf(id).filter((child) => shown.has(child.id));
     return [
-      `${branch}${nameOf(state, id)} · ${describe(state.session(id).view(), state, now)}`,
+      `${branch}${agentName(chat, id)} · ${describe(state.session(id).view(), chat)}`,
       ...children.flatMap((child, index) =>
         index < children.length - 1
           ? rowsOf(child.id, `${indent}├ `, `${indent}│ `)
@@ -29,19 +25,19 @@ export function agentRows(state: ChatState, chosen: readonly { id: string }[], n
 }
 
 /** The agents at work, within the room that the foot of the screen has. */
-export function liveRows(state: ChatState, columns: number, mostRows: number): string[] {
-  const rows = agentRows(state, state.running()).map((row) => clip(row, columns - 1));
+export function liveRows(chat: Chat, columns: number, mostRows: number): string[] {
+  const rows = agentRows(chat, chat.log.state.running()).map((row) => clip(row, columns - 1));
   if (rows.length <= mostRows) return rows;
   return [...rows.slice(0, mostRows - 1), `and ${count(rows.length - mostRows + 1, 'more agent')}`];
 }
 
-function describe(view: SessionView, state: ChatState, now: number): string {
+function describe(view: SessionView, { log: { state } }: Chat): string {
   const { id, parentId, title, status, step, startedAt, endedAt, cost } = view;
   const asks = [...state.approvals.values(), ...state.previews.open()].some(({ sessionId }) => sessionId === id);
   const rests = status === 'completed' && state.openTasksOf(id).length > 0;
   const doing =
     (step && asks && 'waiting for you') || step || (rests ? 'waiting for its tasks' : status.replace('_', ' '));
-  const seconds = Math.floor(((endedAt ?? now) - startedAt) / 1000);
+  const seconds = Math.floor(((endedAt ?? Date.now()) - startedAt) / 1000);
   const time = seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
   const parts = [parentId && clip(title, 30), time, cost !== null && `$${cost.toFixed(2)}`, doing];
   return parts.filter(Boolean).join(' · ');

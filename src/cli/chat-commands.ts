@@ -2,7 +2,8 @@ import type { RunResult } from '../engine/agent/run';
 import type { Chat } from '../engine/chat';
 import type { Chats } from '../engine/chats';
 import { Problem } from '../engine/problem';
-import { firstLine } from '../engine/wording';
+import { agentName } from '../engine/session/names';
+import { firstLine, listOf } from '../engine/wording';
 import { EditingMode } from '../protocol/changes';
 import { agentRows } from './agent-tree';
 import { showContext, showMemories } from './context';
@@ -28,16 +29,17 @@ interface ChatCommand {
 
 export const CHAT_COMMANDS: Record<string, ChatCommand> = {
   agents: {
-    does: "Show this chat's agents, with their numbers.",
-    run: ({ chat: { log } }) =>
-      print(agentRows(log.state, [...log.state.sessions.values()]).join('\n') || 'No agent has worked yet.'),
+    does: "Show this chat's agents.",
+    run: ({ chat }) =>
+      print(agentRows(chat, [...chat.log.state.sessions.values()]).join('\n') || 'No agent has worked yet.'),
   },
   stop: {
-    takes: '[NUMBER|JOB]',
+    takes: '[AGENT|JOB]',
     does: 'Stop one agent, one job, or everything.',
     run({ chat }, rest): Promise<void> {
       if (!rest) return chat.stop();
-      return /^\d/.test(rest) ? chat.stopAgent(childNumbered(chat, rest)) : chat.jobs.named(rest).stop();
+      const job = chat.jobs.all().find(({ name }) => name === rest);
+      return job ? job.stop() : chat.stopAgent(agentAtStartOf(chat, rest).id);
     },
   },
   jobs: {
@@ -50,11 +52,11 @@ export const CHAT_COMMANDS: Record<string, ChatCommand> = {
     },
   },
   steer: {
-    takes: 'NUMBER TEXT',
+    takes: 'AGENT TEXT',
     does: 'Tell one agent something, for its next step.',
     run({ chat }, rest): void {
-      const [, number = '', text = ''] = /^(\S*)\s*(.*)$/s.exec(rest) ?? [];
-      chat.steer(childNumbered(chat, number), text);
+      const { id, name } = agentAtStartOf(chat, rest);
+      chat.steer(id, rest.slice(name.length).replace(/^[\s,:]+/, ''));
     },
   },
   lead: {
@@ -135,8 +137,12 @@ export async function takeLine(sitting: Sitting, line: string): Promise<void> {
   else if (line) sitting.follow(sitting.chat.send(line));
 }
 
-function childNumbered({ log }: Chat, number: string): string {
-  const id = /^[1-9]\d*$/.test(number) ? [...log.state.sessions.keys()][Number(number)] : undefined;
-  if (!id) throw new Problem(`No agent has the number "${number}". /agents shows the numbers.`);
-  return id;
+/** By its name in the tree, such as "coder 2". */
+function agentAtStartOf(chat: Chat, text: string): { id: string; name: string } {
+  const atWork = chat.log.state.running().map(({ id }) => ({ id, name: agentName(chat, id) }));
+  const words = `${text.toLowerCase().replace(/[\s,:]/g, ' ')} `;
+  const agent = atWork.find(({ name }) => words.startsWith(`${name} `));
+  if (agent) return agent;
+  const names = listOf(atWork.map(({ name }) => name));
+  throw new Problem(names ? `Name an agent that is at work: ${names}.` : 'No agent is at work.');
 }

@@ -1,16 +1,16 @@
 import type { Chat } from '../engine/chat';
 import { listMemories, MEMORY_SCOPES } from '../engine/context/memory';
 import type { Ports } from '../engine/ports';
+import { agentName } from '../engine/session/names';
 import { count } from '../engine/wording';
-import { nameOf } from './agent-tree';
 import { print, printJson, printTable } from './output';
 
 /** `/context` */
-export function showContext({ log: { state } }: Chat): void {
-  const rows = [...state.sessions.values()]
+export function showContext(chat: Chat): void {
+  const rows = [...chat.log.state.sessions.values()]
     .filter(({ window, parentId, isAtWork }) => window && (isAtWork || !parentId))
     .map(({ id, window, conversation: { gauge } }) => [
-      nameOf(state, id),
+      agentName(chat, id),
       `${Math.round((100 * gauge.tokens) / window)}% full`,
       `${gauge.tokens.toLocaleString('en-US')} of ${count(window, 'token')}`,
     ]);

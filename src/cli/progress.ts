@@ -1,9 +1,9 @@
 import type { Chat } from '../engine/chat';
-import type { ChatState } from '../engine/session/state';
+import { agentName } from '../engine/session/names';
 import { count, firstLine } from '../engine/wording';
 import type { BusEvent, EventOf } from '../protocol/events';
 import type { TeamMessage, Todo } from '../protocol/team';
-import { liveRows, nameOf } from './agent-tree';
+import { liveRows } from './agent-tree';
 import { endLine, print, printPiece, type Style, styled, tell } from './output';
 import type { Screen } from './screen';
 
@@ -21,7 +21,7 @@ export function showProgress(chat: Chat, screen?: Screen): () => void {
   /** Specialists that the user addressed by name. Their words are the answer. */
   const addressed = new Set<string>();
   const step = (sessionId: string, text: string, style: Style = 'dim'): void =>
-    tell(sessionId === chat.id ? text : `  ${nameOf(state, sessionId)}: ${text}`, style);
+    tell(sessionId === chat.id ? text : `  ${agentName(chat, sessionId)}: ${text}`, style);
 
   const show = (event: BusEvent): void => {
     switch (event.type) {
@@ -64,13 +64,13 @@ export function showProgress(chat: Chat, screen?: Screen): () => void {
         break;
       case 'task.ended': {
         const { sessionId, outcome, receipt } = event;
-        const named = receipt.replace(state.session(sessionId).agent, nameOf(state, sessionId));
+        const named = receipt.replace(state.session(sessionId).agent, agentName(chat, sessionId));
         addressed.delete(sessionId);
         tell(`  ${named.replaceAll('\n', '\n    ')}`, outcome === 'completed' ? 'dim' : 'yellow');
         break;
       }
       case 'inbox.posted':
-        tellMessage(event, state);
+        tellMessage(event, chat);
         break;
       case 'todos.set':
         for (const { status, text } of event.todos) tell(`${TODO_MARKS[status]} ${firstLine(text, 200)}`, 'dim');
@@ -101,7 +101,7 @@ export function showProgress(chat: Chat, screen?: Screen): () => void {
     screen?.drawSoon();
   });
   if (!screen) return unsubscribe;
-  screen.status = (columns, mostRows) => liveRows(state, columns, mostRows).map((row) => styled('cyan', row));
+  screen.status = (columns, mostRows) => liveRows(chat, columns, mostRows).map((row) => styled('cyan', row));
   const clock = setInterval(() => chat.busy && screen.drawSoon(), TICK_MS).unref();
   return () => {
     unsubscribe();
@@ -115,9 +115,9 @@ function whatWentWrong({ detail, text }: EventOf<'tool.finished'>): string {
 }
 
 /** What agents say to each other. Briefs and results show as their calls and receipts. */
-function tellMessage({ from, to, channel, intent, text }: TeamMessage, state: ChatState): void {
+function tellMessage({ from, to, channel, intent, text }: TeamMessage, chat: Chat): void {
   if (channel === 'task.reassign') tell(`  ${firstLine(text, 300)}`, 'yellow');
   if (intent !== 'finding' && intent !== 'question' && intent !== 'answer') return;
-  const reader = intent === 'finding' ? `#${channel}` : to.map((id) => nameOf(state, id)).join(', ');
-  tell(`  ${nameOf(state, from)} → ${reader}: ${firstLine(text, 300)}`, 'dim');
+  const reader = intent === 'finding' ? `#${channel}` : to.map((id) => agentName(chat, id)).join(', ');
+  tell(`  ${agentName(chat, from)} → ${reader}: ${firstLine(text, 300)}`, 'dim');
 }

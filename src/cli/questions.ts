@@ -4,8 +4,8 @@ import type { Preview } from '../engine/changes/previews';
 import type { Chat } from '../engine/chat';
 import type { Files } from '../engine/ports';
 import { messageOf } from '../engine/problem';
+import { agentName } from '../engine/session/names';
 import type { Approval } from '../protocol/events';
-import { nameOf } from './agent-tree';
 import type { Keyboard } from './keyboard';
 import { tell } from './output';
 import { prepareChange } from './show-change';
@@ -69,8 +69,9 @@ export class Questions {
 
   private async ask(approval: Approval, signal: AbortSignal): Promise<void> {
     const { id, sessionId, kind, subject, reason } = approval;
-    const { approvals, log } = this.chat;
-    const name = nameOf(log.state, sessionId);
+    const { chat } = this;
+    const { approvals } = chat;
+    const name = agentName(chat, sessionId);
     if (kind === 'question') {
       const answer = await this.interview(name, approval, signal);
       if (!signal.aborted) await approvals.answer(id, Boolean(answer), answer);
@@ -103,7 +104,7 @@ export class Questions {
         diffs.push(await prepareChange({ file, ...(await chat.review.proposal(id, file)) }, this.files, Infinity));
       const prompt = 'Accept? [y]es, [n]o and a reason, or [a]ll from now on: ';
       const answer = await this.choose(prompt, ['yes', 'no', 'all'], signal, () => {
-        tell(`${nameOf(chat.log.state, sessionId)} proposes:`, 'bold');
+        tell(`${agentName(chat, sessionId)} proposes:`, 'bold');
         for (const tellDiff of diffs) tellDiff();
       });
       if (signal.aborted) return;

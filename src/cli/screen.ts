@@ -63,9 +63,11 @@ export class Screen {
 
   /** A foot that is taller than the window could not be erased. */
   private foot(): string {
+    // Nothing comes between a question and what it is about.
+    if (this.held !== undefined) return this.prompt;
     const columns = process.stderr.columns || 80;
     const share = Math.max(2, Math.floor((process.stderr.rows || 24) / 3));
-    const openLine = this.held === undefined && this.openLine.slice(-Math.floor((columns * share) / 2));
+    const openLine = this.openLine.slice(-Math.floor((columns * share) / 2));
     return [...(openLine ? [openLine] : []), ...this.status(columns, share), this.prompt].join('\n');
   }
 

@@ -94,10 +94,9 @@ export class Lead {
     const assignment: Assignment = { ...newAssignment(role, ADDRESSED), ...(earlier && { sessionId: earlier.id }) };
     log.note(this.id, `The ${role.name} answers that itself. Do not act on it.`);
     const leadSaid = log.state.session(this.id).conversation.lastWords();
-    const context = leadSaid
-      ? `\n\n<tutti>For context, the lead last told the user:\n${defused(clip(leadSaid, LONGEST_CONTEXT))}</tutti>`
-      : '';
-    const task = { brief: text + context, callId: requestId };
+    const context = leadSaid && `\nThe lead last told them:\n${defused(clip(leadSaid, LONGEST_CONTEXT))}`;
+    const brief = `${text}\n\n<tutti>This comes from the user, who reads your answer. Use their language.${context}</tutti>`;
+    const task = { brief, callId: requestId };
     const result = await spawnInBackground(this.seat(tree.signal), assignment, task, {
       alone: !tree.busy,
       wakes: false,

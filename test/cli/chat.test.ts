@@ -29,21 +29,21 @@ describe.runIf(hasTerminal)('in a terminal', () => {
       },
     });
     terminal.enter('LEAD');
-    await terminal.shows(/waiting for its tasks\n├ researcher 1 · FIRST look .* thinking\n└ coder 2 · SECOND .*\n>$/);
+    await terminal.shows(/waiting for its tasks\n├ researcher · FIRST look .* thinking\n└ coder · SECOND .*\n>$/);
     terminal.enter('Are you there?');
     await terminal.shows('Still here.');
-    terminal.enter('/steer 1 Try src too');
-    terminal.enter('/steer 7 Nobody');
-    await terminal.shows('No agent has the number "7"');
+    terminal.enter('/steer Researcher: Try src too');
+    terminal.enter('/steer critic Nobody');
+    await terminal.shows('at work: researcher, coder.');
     steered.open();
-    await terminal.shows('researcher 1 completed');
+    await terminal.shows('researcher completed');
     expect(requestsOf('FIRST')[1].newText).toBe('Try src too');
-    terminal.enter('/stop 2');
-    await terminal.shows(/coder 2 was stopped[\s\S]*Done\.\n>$/);
+    terminal.enter('/stop coder');
+    await terminal.shows(/coder was stopped[\s\S]*Done\.\n>$/);
     // The tree has left nothing behind.
     expect(terminal.text()).not.toMatch(/[├└]/);
     terminal.enter('/agents');
-    await terminal.shows(/└ coder 2 .* cancelled/);
+    await terminal.shows(/└ coder .* cancelled/);
     terminal.enter('/quit');
     expect(await terminal.code).toBe(0);
     expect(terminal.text()).toMatch(/tutti --session chat\S+$/);
@@ -65,9 +65,9 @@ describe.runIf(hasTerminal)('in a terminal', () => {
     typing.open();
     await terminal.shows('A question waits');
     terminal.enter('y');
-    await terminal.shows(/librarian 1 wants to read:\n\.env\n[\s\S]*\[y\]es, or \[n\]o and a reason:$/);
+    await terminal.shows(/librarian wants to read:\n\.env\n[\s\S]*\[y\]es, or \[n\]o and a reason:$/);
     terminal.enter('No, use the example');
-    await terminal.shows('librarian 1 completed');
+    await terminal.shows('librarian completed');
     expect(requestsOf('LOOK')[1].results[0].text).toContain('use the example');
     expect(requestsOf('LEAD').at(-1).userText).toContain('okay');
     expect(project.read('.env')).toBe('SECRET=1');

@@ -16,8 +16,8 @@ test('run exits when the tree is done, with the answers on standard output and t
   });
   const { code, stdout, stderr } = await cli(['run', 'LEAD']);
   expect({ code, stdout }).toEqual({ code: 0, stdout: 'Started.\nAll done.\n' });
-  expect(stderr).toContain('researcher 1 → #api: It is \ufffd[2Jdeprecated');
-  expect(stderr).toMatch(/researcher 1 completed .*\n +It changed no file and ran no command/);
+  expect(stderr).toContain('researcher → #api: It is \ufffd[2Jdeprecated');
+  expect(stderr).toMatch(/researcher completed .*\n +It changed no file and ran no command/);
   expect(stderr).not.toContain('\x1b');
 });
 

@@ -45,5 +45,11 @@ test.each([
 
   const dist = path.dirname(fs.realpathSync(tutti));
   // npm packs the manifest's `main` whatever it is told.
-  expect(fs.readdirSync(dist).sort()).toEqual(['THIRD-PARTY-NOTICES.txt', 'cli.js', 'extension.js', 'terminal.js']);
+  expect(fs.readdirSync(dist).sort()).toEqual([
+    'THIRD-PARTY-NOTICES.txt',
+    'cli.js',
+    'extension.js',
+    'markdown.js',
+    'terminal.js',
+  ]);
 });

@@ -35,7 +35,7 @@ export const web: Web = {
       if (!/^text\/|json|xml|javascript|yaml/i.test(type)) throw new Problem(`${url.href} is ${type}, not text.`);
       const { bytes, cut } = await readSome(await unpacked(response));
       const text = new TextDecoder(/charset="?([\w-]+)/i.exec(type)?.[1]).decode(bytes);
-      return { status, cut, text: /html/i.test(type) ? await toMarkdown(text, url) : text };
+      return { status, cut, text: /html/i.test(type) ? await toMarkdown(text, url, signal) : text };
     } catch (error) {
       signal.throwIfAborted();
       throw error instanceof Problem ? error : new Problem(`${url.host} could not be fetched: ${messageOf(error)}.`);
@@ -62,22 +62,12 @@ async function readSome(body: Readable): Promise<{ bytes: Buffer; cut: boolean }
   return { bytes: Buffer.concat(chunks, Math.min(size, MOST_BYTES)), cut: size > MOST_BYTES };
 }
 
-/** Links are made absolute, so that an agent can follow them. Images give only their description. */
-async function toMarkdown(html: string, url: URL): Promise<string> {
-  const { default: Turndown } = await import('turndown');
-  const attribute = (node: unknown, name: string): string =>
-    (node as { getAttribute(name: string): string | null }).getAttribute(name) ?? '';
-  return new Turndown({ headingStyle: 'atx', codeBlockStyle: 'fenced' })
-    .remove(['script', 'style', 'noscript', 'template', 'iframe', 'nav'])
-    .addRule('image', { filter: 'img', replacement: (_text, node) => attribute(node, 'alt') })
-    .addRule('link', {
-      filter: 'a',
-      replacement(text, node) {
-        const target = attribute(node, 'href');
-        return text.trim() && /^[^#]/.test(target) && URL.canParse(target, url.href)
-          ? `[${text.trim()}](${new URL(target, url)})`
-          : text;
-      },
-    })
-    .turndown(html);
+async function toMarkdown(html: string, url: URL, signal: AbortSignal): Promise<string> {
+  const { Worker } = await import('node:worker_threads');
+  const worker = new Worker(require.resolve('#markdown'), { workerData: { html, address: url.href } });
+  try {
+    return (await once(worker, 'message', { signal }))[0];
+  } finally {
+    void worker.terminate();
+  }
 }

@@ -109,9 +109,8 @@ export class Attempt {
     const remarks = [
       receiptOf(session, result.outcome, [...changed]),
       result.failure?.message,
-      result.outcome === 'cancelled' && `${signal.reason.message} Do not start it again unasked.`,
-      session.openQuestion && 'Answer its question by calling task with its task_id.',
-      kept.length > 0 && 'None of its changes were applied. They are kept: it goes on from them if you continue it.',
+      result.outcome === 'cancelled' && signal.reason.message,
+      kept.length > 0 && 'None of its changes were applied. They are kept.',
     ];
     return {
       ...result,

@@ -75,10 +75,19 @@ function failed({ chat, sessionId }: Seat, error: unknown): TaskResult {
 }
 
 /** A result as the parent reads it: the child's words, bounded, then the product's. */
-export function resultText({ log }: ChatParts, { report, receipt, sessionId }: TaskResult): string {
-  let words = defused(report) || '(It wrote no report.)';
+export function resultText({ log }: ChatParts, { outcome, report, receipt, sessionId }: TaskResult): string {
+  const asks = outcome === 'blocked';
+  let words = defused(report) || (asks ? '(Its question comes as a message.)' : '(It wrote no report.)');
   if (words.length > LONGEST_REPORT) words = `${clip(words, LONGEST_REPORT)}\n[${keepWhole(report, log.store.blobs)}]`;
-  return `${words}\n\n<tutti>${defused(receipt)}\ntask_id: ${sessionId}</tutti>`;
+  // The receipt is for the user too, and the advice for the parent alone.
+  const lines = [
+    defused(receipt),
+    outcome === 'cancelled' && 'Do not start it again unasked.',
+    asks && 'Answer its question by calling task with its task_id.',
+    log.state.shelf.has(sessionId) && 'It goes on from its kept changes if you continue it.',
+    `task_id: ${sessionId}`,
+  ];
+  return `${words}\n\n<tutti>${lines.filter(Boolean).join('\n')}</tutti>`;
 }
 
 function keepWhole(report: string, blobs: Blobs): string {
