@@ -67,7 +67,7 @@ export function describeMessage(message: TracedMessage, nameOf: (sessionId: stri
     readAt === null ? `not read by ${nameOf(sessionId)}` : `read by ${nameOf(sessionId)} at ${clockTime(readAt)}`,
   );
   const facts = [cause && `caused by step ${cause}`, replyTo && `in reply to step ${replyTo}`].filter(Boolean);
-  return [`${intent} from ${sender} on ${channel}`, ...facts, ...(readers.length ? readings : ['no reader'])].join(
+  return [`${intent} from ${sender} on #${channel}`, ...facts, ...(readers.length ? readings : ['no reader'])].join(
     ', ',
   );
 }

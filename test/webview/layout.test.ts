@@ -25,6 +25,12 @@ test('whatever the ids, tasks lie inside the graph, apart, and after what they d
   fc.assert(property, { seed: 5, numRuns: 60 });
 });
 
+test('tasks that are alike keep the order of the plan', () => {
+  const firsts = ['a', 'b', 'c'].map((id) => ({ id, dependsOn: [] }));
+  const { corners } = layOut([...firsts, { id: 'last', dependsOn: ['a', 'b', 'c'] }], SHAPE);
+  expect(firsts.map(({ id }) => corners.get(id).x)).toEqual([0, 86, 172]);
+});
+
 test('in the largest plan, with every task after all before it, only the chain is drawn', () => {
   const ids = Array.from({ length: 200 }, (_, index) => `t${index}`);
   const { edges } = layOut(

@@ -5,7 +5,7 @@ import { ask } from '../host';
 import { useChat, useFold } from '../state/context';
 import { dotted } from '../wording';
 import { Agent } from './agent';
-import { Receipt } from './receipt';
+import { FoldedReceipt } from './receipt';
 import { isAtWork } from './states';
 
 /** Who delegated to whom, wherever in the transcript their cards are. */
@@ -39,7 +39,7 @@ function Branch({ parentId }: { parentId: string }): VNode | null {
       {children.map((session) => (
         <li key={session.id}>
           <Agent session={session} />
-          {session.receipt && <Receipt text={session.receipt} />}
+          {session.receipt && <FoldedReceipt session={session} />}
           <Branch parentId={session.id} />
         </li>
       ))}

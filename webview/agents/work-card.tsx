@@ -1,5 +1,6 @@
 import './agents.css';
 import type { ComponentChildren, VNode } from 'preact';
+import { useRef } from 'preact/hooks';
 import { Icon } from '../controls/icon';
 import { Spinner } from '../controls/toolkit';
 import { ask } from '../host';
@@ -27,14 +28,16 @@ interface WorkCardProps {
 /** Three lines about an agent, or about a task of a plan. */
 export function WorkCard({ name, title, state, sessionId, progress, footer, controls, changes }: WorkCardProps): VNode {
   const chat = useChat();
+  const main = useRef<HTMLButtonElement>(null);
   const why = chat.sessions.value.get(sessionId ?? '')?.why;
   return (
     <div class={`agent tone-${state.tone ?? 'plain'}`}>
       <button
+        ref={main}
         type="button"
         title={sessionId ? `${title}\nWhy this agent: ${why}\nShow the transcript of ${chat.nameOf(sessionId)}` : title}
         aria-current={chat.shownSession.value === sessionId}
-        disabled={!sessionId}
+        aria-disabled={!sessionId}
         onClick={() => sessionId && ask({ type: 'showAgent', sessionId })}
       >
         <StateIcon state={state} />
@@ -47,7 +50,10 @@ export function WorkCard({ name, title, state, sessionId, progress, footer, cont
         </span>
         <span class="agent-line agent-footer">{footer}</span>
       </button>
-      <span class="actions agent-controls">{controls}</span>
+      {/* A control vanishes once it has done its work, which would strand the keyboard. */}
+      <span class="actions agent-controls" onClickCapture={() => main.current?.focus()}>
+        {controls}
+      </span>
       {changes}
     </div>
   );

@@ -34,7 +34,8 @@ export function PreviewCard({ preview: { id: previewId, files } }: { preview: Pr
   const authorsOf = (some: typeof files): string[] => [
     ...new Set(some.flatMap(({ authors }) => authors.map(({ sessionId }) => sessionId))),
   ];
-  const authors = authorsOf(files);
+  const byAnyone = authorsOf(files);
+  const authors = [...chat.sessions.value.keys()].filter((id) => byAnyone.includes(id));
   const undecided = authorsOf(files.filter(({ verdict }) => verdict === 'open'));
   const heading = (
     <>
@@ -74,7 +75,10 @@ export function PreviewCard({ preview: { id: previewId, files } }: { preview: Pr
             <li key={sessionId} class="bar">
               <span class="line">
                 <Icon name="account" />
-                <span class="clipped">All by {chat.nameOf(sessionId)}</span>
+                <span class="clipped">
+                  All by {chat.nameOf(sessionId)}{' '}
+                  <span class="muted">{plan?.nodes.find(({ childId }) => childId === sessionId)?.id}</span>
+                </span>
               </span>
               {choices(
                 `${chat.nameOf(sessionId)}'s work`,

@@ -32,8 +32,9 @@ export function layOut(nodes: readonly Pick<NodeView, 'id' | 'dependsOn'>[], sha
     edgesep: gap,
     ranksep: stride,
   });
-  for (const { id } of nodes) graph.setNode(keyOf(id), { width, height });
-  for (const { from, to } of links) graph.setEdge(keyOf(from), keyOf(to), {});
+  // Where crossings leave it the choice, dagre puts the last first.
+  for (const { id } of nodes.toReversed()) graph.setNode(keyOf(id), { width, height });
+  for (const { from, to } of links.toReversed()) graph.setEdge(keyOf(from), keyOf(to), {});
   layout(graph);
 
   const centreOf = (id: string): Point => graph.node(keyOf(id));

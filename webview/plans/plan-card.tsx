@@ -1,6 +1,6 @@
 import type { VNode } from 'preact';
 import type { NodeView, PlanView } from '../../src/protocol/view';
-import { Receipt } from '../agents/receipt';
+import { FoldedReceipt } from '../agents/receipt';
 import { Disclosure } from '../controls/disclosure';
 import { Button, IconButton } from '../controls/toolkit';
 import { ask } from '../host';
@@ -11,14 +11,20 @@ import { childOf, NodeCard, NodeChip } from './node';
 import { progressOf } from './progress';
 import { PlanActions, PlanVerdict } from './verdict';
 
-/** Three fit side by side in a panel of 300 px. */
-const CHIP: Shape = { flow: 'y', width: 78, height: 26, gap: 6, stride: 24 };
 /** A larger plan lists only the tasks that run or have failed, until the user asks for all. */
 const MOST_LISTED = 8;
+
+/** Wide enough for an icon and the longest id, within reason. */
+function chipShape(nodes: NodeView[]): Shape {
+  const letters = Math.min(14, Math.max(4, ...nodes.map(({ id }) => id.length)));
+  return { flow: 'y', width: 32 + 7 * letters, height: 26, gap: 6, stride: 24 };
+}
 
 /** A plan in the transcript: its graph, its tasks, and what came of them. */
 export function PlanCard({ plan }: { plan: PlanView }): VNode {
   const { id: planId, nodes } = plan;
+  // The preview's card says the same, where the user decides.
+  const isInReview = useChat().status.value.previews.some(({ id, open }) => open && id === plan.previewId);
   const fold = useFold(planId, true);
   const all = useFold(`${planId}/all`, nodes.length <= MOST_LISTED);
   const listed = all.open
@@ -37,7 +43,7 @@ export function PlanCard({ plan }: { plan: PlanView }): VNode {
         />
       </div>
       {fold.open && nodes.some(({ dependsOn }) => dependsOn.length) && (
-        <Graph nodes={nodes} shape={CHIP}>
+        <Graph nodes={nodes} shape={chipShape(nodes)}>
           {(node) => <NodeChip node={node} />}
         </Graph>
       )}
@@ -53,20 +59,22 @@ export function PlanCard({ plan }: { plan: PlanView }): VNode {
           {all.open ? 'Show fewer tasks' : `Show all ${nodes.length} tasks`}
         </Button>
       )}
-      <div class="plan-foot">
-        <PlanVerdict plan={plan} />
-        <PlanActions plan={plan} />
-      </div>
+      {!isInReview && (
+        <div class="plan-foot">
+          <PlanVerdict plan={plan} />
+          <PlanActions plan={plan} />
+        </div>
+      )}
     </article>
   );
 }
 
 function Task({ plan, node }: { plan: PlanView; node: NodeView }): VNode {
-  const receipt = childOf(useChat(), node)?.receipt;
+  const child = childOf(useChat(), node);
   return (
     <li aria-label={node.id}>
       <NodeCard plan={plan} node={node} />
-      {receipt && <Receipt text={receipt} />}
+      {child?.receipt && <FoldedReceipt session={child} />}
     </li>
   );
 }

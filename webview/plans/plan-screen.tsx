@@ -12,8 +12,8 @@ import { childOf, NodeCard } from './node';
 import { progressOf } from './progress';
 import { PlanActions, PlanVerdict } from './verdict';
 
-const CARD: Shape = { flow: 'x', width: 300, height: 94, gap: 20, stride: 72 };
-const ZOOMS = [0.25, 0.4, 0.6, 0.8, 1, 1.25];
+const CARD: Shape = { flow: 'x', width: 300, height: 90, gap: 20, stride: 72 };
+const ZOOMS = [0.5, 0.7, 1, 1.4, 2, 3.4];
 
 /** The editor tab with a plan's graph: the plan that the user asked for, or else the chat's latest. */
 export function PlanScreen(): VNode {

@@ -8,12 +8,12 @@ import { ask } from '../host';
 import { useChat } from '../state/context';
 import { stateOfNode } from './node';
 
-const MOST_NAMED = 10;
+const MOST_NAMED = 5;
 
 /** What a plan's work can be trusted for: whether it is as it was checked, and which tasks are not in it. */
 export function PlanVerdict({ plan }: { plan: PlanView }): VNode {
   const chat = useChat();
-  const missing = plan.nodes.filter(({ state }) => state === 'failed' || state === 'skipped');
+  const missing = ['failed', 'skipped'].flatMap((ended) => plan.nodes.filter(({ state }) => state === ended));
   const names = missing.slice(0, MOST_NAMED).map((node) => `${node.id} (${stateOfNode(chat, node).text})`);
   return (
     <div class="plan-verdict" role="status">

@@ -7,7 +7,10 @@ import { LEGEND } from './activities';
 
 /** The drawing's own units: a lane is this wide and this high, whatever its size on screen. */
 const [WIDTH, HEIGHT] = [1000, 40];
-const TICKS = 4;
+const MOST_TICKS = 6;
+const TICKS_MS = [0.01, 0.05, 0.1, 0.2, 0.5, 1, 2, 5, 10, 30, 60, 120, 300, 600, 1800, 3600, 14_400, 86_400].map(
+  (seconds) => seconds * 1000,
+);
 
 interface LanesProps {
   lanes: Lane[];
@@ -30,15 +33,16 @@ export function Lanes({ lanes, steps, length, zoom, current, onChoose }: LanesPr
     () => cursor.current?.scrollIntoView({ block: 'nearest', inline: 'nearest' }),
     [current.number, zoom],
   );
-  const ticks = Array.from({ length: TICKS * zoom }, (_, index) => (index * length) / (TICKS * zoom));
+  const tick = TICKS_MS.find((each) => each * MOST_TICKS * zoom >= length) ?? length;
+  const ticks = Array.from({ length: Math.ceil(length / tick) }, (_, index) => index * tick);
   return (
     <section class="lanes" aria-label="Lanes">
       <div style={{ width: `calc(var(--names) + (100% - var(--names)) * ${zoom})` }}>
         <div class="lane ruler caption" aria-hidden="true">
           <div class="lane-name" />
           <div>
-            {ticks.map((tick) => (
-              <span>{clockTime(tick)}</span>
+            {ticks.map((at) => (
+              <span style={{ width: `${(Math.min(tick, length - at) / length) * 100}%` }}>{clockTime(at)}</span>
             ))}
           </div>
         </div>

@@ -67,6 +67,13 @@ export class Diffs implements vscode.Disposable {
       await vscode.window.tabGroups.close(overviewTabs(), true);
       this.inOverview = proposals;
       await vscode.commands.executeCommand('vscode.changes', MANY_PROPOSALS, entries);
+      // The diff that opened by itself would only take half of the room.
+      const isRepeated = ({ tab, file }: ProposalTab): boolean =>
+        !tab.isDirty && proposals.some((each) => each.file === file);
+      await vscode.window.tabGroups.close(
+        proposalTabs().flatMap((shown) => (isRepeated(shown) ? shown.tab : [])),
+        true,
+      );
       return;
     }
     const deed = { added: 'new', deleted: 'deletion', modified: 'proposed' }[first.kind];

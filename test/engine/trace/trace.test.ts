@@ -110,7 +110,7 @@ test('a real run: messages have their cause and readers, updates add up to the w
   const { stdout, code } = await cli(['trace', '--session', idOf('coder')]);
   expect(code).toBe(0);
   expect(stdout).toMatch(/^AGENT +MODEL +TOOL +APPROVAL +QUEUE/);
-  expect(stdout).toContain(`finding from coder on bugs, caused by step ${finding.cause}, read by researcher at`);
+  expect(stdout).toContain(`finding from coder on #bugs, caused by step ${finding.cause}, read by researcher at`);
   expect(stdout).not.toContain('\u001b');
   expect(model.requests.length).toBe(requests);
 });
