@@ -17,6 +17,7 @@ import { Diffs } from './vscode/review/diffs';
 import { ReviewDocuments } from './vscode/review/documents';
 import { Marks } from './vscode/review/marks';
 import { ReviewCommands } from './vscode/review/review-commands';
+import { TrialTerminals } from './vscode/review/trial-terminals';
 import { UndoActions } from './vscode/review/undo-actions';
 import { Tab, TimelineTab } from './vscode/tabs';
 import { TeamActions } from './vscode/team-actions';
@@ -33,6 +34,7 @@ export function activate(context: vscode.ExtensionContext): void {
   const diffs = new Diffs(current);
   const undo = new UndoActions(current, diffs);
   const documents = new ReviewDocuments(current);
+  const trials = new TrialTerminals(current, documents);
   const decisions = new Decisions(current, documents, undo);
   const chat = new ChatActions(parts, current, panel, undo);
   const actions = {
@@ -42,6 +44,7 @@ export function activate(context: vscode.ExtensionContext): void {
     team: new TeamActions(current, panel, chat),
     plans: new PlanActions(current, graph),
     timeline,
+    trials,
     diffs,
     decisions,
     undo,
@@ -54,6 +57,7 @@ export function activate(context: vscode.ExtensionContext): void {
     parts.configuration,
     diffs,
     documents,
+    trials,
     new Marks(current),
     followCommits(current),
     callForAttention(current, panel),

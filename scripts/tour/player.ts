@@ -12,6 +12,8 @@ export interface Beat {
   /** The first whose `when` is in the results of the calls comes next. */
   branches?: { when: string; beat: Beat }[];
   otherwise?: Beat;
+  /** For a last word: what the user's next message leads to, if not the opening. */
+  sequel?: Beat;
 }
 
 export interface Tour {
@@ -50,10 +52,10 @@ function following(opening: Beat, { body, results }: Request): Beat | undefined 
   const said = typeof reply === 'string' ? reply : reply.map(({ text = '' }) => text).join('');
   const last = beatsFrom(opening).find(({ say }) => say === said);
   const branch = last?.branches?.find(({ when }) => results.some(({ text }) => text.includes(when)));
-  return branch?.beat ?? last?.otherwise;
+  return branch?.beat ?? last?.otherwise ?? last?.sequel;
 }
 
 function beatsFrom(beat: Beat): Beat[] {
-  const next = [...(beat.branches ?? []).map((branch) => branch.beat), ...(beat.otherwise ? [beat.otherwise] : [])];
-  return [beat, ...next.flatMap(beatsFrom)];
+  const next = [...(beat.branches ?? []).map((branch) => branch.beat), beat.otherwise, beat.sequel];
+  return [beat, ...next.flatMap((each) => (each ? beatsFrom(each) : []))];
 }

@@ -1,4 +1,5 @@
 // The words and moves of the tour. Each agent's beats are written last to first, since each names what follows it.
+import { PLAN_SCENES, PLANNED, plan } from './plan-scene';
 import type { Beat, Call, Tour } from './player';
 
 const FILE = 'src/bill.js';
@@ -8,7 +9,7 @@ const MENDED =
   '  return Array.from({ length: people }, (_, index) => (index < leftOver ? share + 1 : share));';
 
 const AGAIN = 'Send any message to play it again.';
-const REVERT = 'To undo the edit, run **Tutti: Revert**, or `tutti revert` in a terminal.';
+const REVERT = 'To undo the changes, run **Tutti: Revert**, or `tutti revert` in a terminal.';
 
 const read = (file: string): Call => ({ name: 'read', input: { file_path: file } });
 const task = (agent: string, description: string): Call => ({ name: 'task', input: { agent, description } });
@@ -64,13 +65,26 @@ const coding: Beat = {
 
 // The commander
 
+const secondPart: Beat = {
+  say: 'On to the second part. First, a look at where the code stands.',
+  calls: [read(FILE)],
+  branches: [
+    { when: FAULTY, beat: { say: `The fault is back, so the tour starts over. ${AGAIN}` } },
+    { when: PLANNED, beat: { say: `The tour has made all its changes already. ${REVERT} ${AGAIN}` } },
+  ],
+  otherwise: plan,
+};
+
 const delegateCoding: Beat = {
   say: 'The researcher found it: left-over cents are dropped. A coder will propose a fix, for you to accept or reject.',
   calls: [task('coder', CODING)],
   branches: [
     {
       when: PASSED,
-      beat: { say: `Fixed: \`splitBill\` now hands out the left-over cents, and the tests pass.\n\n${REVERT}` },
+      beat: {
+        say: `Fixed: \`splitBill\` now hands out the left-over cents, and the tests pass.\n\n${REVERT}\n\n**Send any message for the second part:** four coders and one plan.`,
+        sequel: secondPart,
+      },
     },
     { when: FAILED, beat: { say: `The edit was made, but the tests still fail.\n\n${REVERT}` } },
     { when: UNCHECKED, beat: { say: `The edit was made. You refused the command, so it is untested.\n\n${REVERT}` } },
@@ -85,21 +99,18 @@ const delegateCoding: Beat = {
 
 const opening: Beat = {
   say:
-    '**This is a scripted tour, with no AI.** Whatever you type, it plays one job: fixing the failing test. ' +
+    '**This is a scripted tour, with no AI.** Whatever you type, it first fixes the failing test, and then runs a plan. ' +
     'The agents, tools, diffs and revert are real.\n\nFirst, a researcher looks for the cause.',
   calls: [task('researcher', RESEARCH)],
   branches: [
     { when: FOUND, beat: delegateCoding },
-    { when: NOT_FOUND, beat: { say: `The line that this tour fixes has been changed already. ${REVERT} ${AGAIN}` } },
+    { when: NOT_FOUND, beat: secondPart },
   ],
 };
 
 export const TOUR: Tour = {
   opening,
-  scenes: [
-    { brief: RESEARCH, opening: research },
-    { brief: CODING, opening: coding },
-  ],
+  scenes: [{ brief: RESEARCH, opening: research }, { brief: CODING, opening: coding }, ...PLAN_SCENES],
   offScript: { say: 'The scripted tour has no lines for this. It plays again from any message to the commander.' },
   elsewhere: {
     say: 'This is a scripted tour, with no AI, and it plays only in its sample project. For your own: `npm start -- FOLDER`.',

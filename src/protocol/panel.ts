@@ -47,6 +47,8 @@ export const PanelRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('reject'), ...inPreview, reason: z.string().optional() }),
   /** Accepts what is open and switches the chat to Apply mode. */
   z.object({ type: z.literal('applyRest') }),
+  /** A terminal in a copy of the workspace that holds the preview's changes. */
+  z.object({ type: z.literal('openTerminal'), previewId: z.string() }),
   z.object({ type: z.literal('reopenPreview'), previewId: z.string() }),
   z.object({ type: z.literal('showChanges'), scope: Scope }),
   z.object({ type: z.literal('keep'), scope: Scope }),

@@ -8,6 +8,7 @@ import type { PlanActions } from './plan-actions';
 import type { Decisions } from './review/decisions';
 import type { Diffs } from './review/diffs';
 import type { ReviewCommands } from './review/review-commands';
+import type { TrialTerminals } from './review/trial-terminals';
 import type { UndoActions } from './review/undo-actions';
 import type { Tab } from './tabs';
 import type { TeamActions } from './team-actions';
@@ -26,6 +27,7 @@ export interface Actions {
   diffs: Diffs;
   decisions: Decisions;
   review: ReviewCommands;
+  trials: TrialTerminals;
   undo: UndoActions;
 }
 
@@ -57,6 +59,7 @@ export function registerCommands(actions: Actions): vscode.Disposable {
     cancelTask: () => plans.cancelNode(),
     retryTask: () => plans.retryNode(),
     checkAgain: () => plans.checkAgain(),
+    openTerminal: () => actions.trials.open(),
     showTimeline: () => timeline.reveal(),
     rewind: () => chat.rewind(),
     fork: () => chat.fork(),

@@ -44,6 +44,8 @@ export function carryOut(request: ActionRequest, actions: Actions): unknown {
       return chat.openFile(request.file, request.line);
     case 'showPreview':
       return diffs.showPreview(request.previewId, request.file);
+    case 'openTerminal':
+      return actions.trials.open(request.previewId);
     case 'accept':
       return decisions.accept(request.scope, request.previewId);
     case 'reject':

@@ -151,6 +151,7 @@ test('the planner asks, writes a plan, and Start hands it to the foreman', async
   await editor.panel.getByRole('textbox', { name: 'Your answer' }).fill('Next to the source');
   await editor.page.keyboard.press('Enter');
   await region('Transcript').getByText('The plan is ready.').waitFor();
+  expect(await composerOf(editor).evaluate((field) => field === document.activeElement)).toBe(true);
   const answers = editor.requestsOf('Plan the export').flatMap(({ results }) => results.map(({ text }) => text));
   expect(answers.slice(0, 2)).toEqual(['The user answered: CSV', 'The user answered: Next to the source']);
 

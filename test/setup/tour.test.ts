@@ -24,11 +24,18 @@ async function startTour({ sampleIsElsewhere = false } = {}) {
   return { project, chat, user, send, changed: () => project.git('status', '--porcelain').trim() };
 }
 
-test('it fixes the test whatever is typed, notices that it has, and plays again after a revert', async () => {
+test('it fixes the test whatever is typed, then runs its plan, notices that it has, and plays again after a revert', async () => {
   const { chat, send, changed } = await startTour();
   expect(await send('What is the weather like?')).toContain('the tests pass');
   expect(changed()).toBe('M src/bill.js');
-  expect(await send('Thanks')).toContain('changed already');
+  expect(await send('More')).toContain('passed the tests as a whole');
+  expect(changed().split(/\n */)).toEqual([
+    'M src/bill.js',
+    'M src/receipt.js',
+    '?? src/money.js',
+    '?? test/receipt.test.js',
+  ]);
+  expect(await send('Thanks')).toContain('all its changes already');
   await chat.undo.revert(ALL);
   expect(changed()).toBe('');
   expect(await send('Again')).toContain('the tests pass');
@@ -41,6 +48,16 @@ test('it claims no fix after a rejected edit, and no check after a refused comma
   expect(changed()).toBe('');
   Object.assign(user, { edit: 'accept', allows: false });
   expect(await send('Go')).toContain('it is untested');
+});
+
+test('it claims nothing for a plan that was refused or rejected', async () => {
+  const { user, send, changed } = await startTour();
+  await send('Go');
+  user.allows = false;
+  expect(await send('More')).toContain('the plan did not run');
+  Object.assign(user, { edit: 'reject', allows: true });
+  expect(await send('More')).toContain('You rejected work of the plan');
+  expect(changed()).toBe('M src/bill.js');
 });
 
 test('it says so when the tests still fail', async () => {

@@ -16,6 +16,14 @@ interface DecisionProps {
 export function Decision({ label, icon, heading, children }: DecisionProps): VNode {
   const card = useRef<HTMLElement>(null);
   useSteady(card);
+  // A card that goes while the keyboard is in it hands that on to the composer, where no key can approve the next.
+  useLayoutEffect(() => {
+    const element = card.current as HTMLElement;
+    return () => {
+      if (document.hasFocus() && element.contains(document.activeElement))
+        document.querySelector<HTMLElement>('.composer textarea')?.focus();
+    };
+  }, []);
   return (
     <section ref={card} class="decision" aria-label={label}>
       <div class="decision-head">

@@ -90,6 +90,16 @@ export function PreviewCard({ preview: { id: previewId, files } }: { preview: Pr
         </ul>
       )}
       {plan && <PlanVerdict plan={plan} />}
+      {(plan || authors.length > 1) && (
+        <div class="links">
+          <button type="button" class="link" onClick={() => ask({ type: 'showPreview', previewId })}>
+            Review in one diff
+          </button>
+          <button type="button" class="link" onClick={() => ask({ type: 'openTerminal', previewId })}>
+            Try in a terminal
+          </button>
+        </div>
+      )}
       {reason.field}
       <div class="buttons">
         <Button look="primary" onClick={accept({ kind: 'all' })}>

@@ -84,6 +84,12 @@ export function PlanActions({
         <Button onClick={() => ask({ type: 'showPreview', previewId: preview.id })}>
           {preview.open ? 'Review' : 'View kept work'}
         </Button>
+        <Button
+          hint="Open a terminal in a copy of your project with this work in it"
+          onClick={() => ask({ type: 'openTerminal', previewId: preview.id })}
+        >
+          Try in a terminal
+        </Button>
       </div>
     );
   }
