@@ -24,6 +24,8 @@ export const USAGE = `Usage: tutti [COMMAND] [OPTIONS]
       Undo the latest chat's changes, or one session's or file's, and keep everyone else's.
   tutti redo [--session ID] [--any-branch]
       Take back the last revert.
+  tutti inspect [--json]
+      Show the rules, agents, skills, commands and servers that are loaded, and what is not and why.
   tutti storage [--json] [--clean [--older-than DAYS --yes]]
       Show what Tutti keeps on disk, or clean it up.
 
@@ -67,6 +69,7 @@ const COMMANDS = {
   trace: ['session', 'json'],
   revert: ['session', 'file', 'dry-run', 'on-conflict', 'any-branch'],
   redo: ['session', 'any-branch'],
+  inspect: ['json'],
   storage: ['json', 'clean', 'older-than', 'yes'],
 } satisfies Record<string, (keyof typeof OPTIONS)[]>;
 

@@ -8,6 +8,7 @@ import { messageOf, Problem } from '../engine/problem';
 import { type Arguments, BadUsage, readArguments, USAGE } from './arguments';
 import { showMemories } from './context';
 import { manageChats } from './history';
+import { printInspection } from './inspect';
 import { chatOfSession, latestChat, listChanges, listSessions } from './listings';
 import { print, tell } from './output';
 import { requestFrom } from './piped-input';
@@ -16,6 +17,7 @@ import { storage } from './storage';
 import { converse, runOnce } from './talk';
 import { terminalPorts } from './terminal-host';
 import { printTrace } from './trace';
+import { tellSkipped } from './trust';
 
 async function dispatch({ command, prompt, options }: Arguments, chats: Chats, home: Home): Promise<number> {
   const { model, agent: lead, sandbox, session, file, json = false, yes = false, clean = false } = options;
@@ -50,6 +52,9 @@ async function dispatch({ command, prompt, options }: Arguments, chats: Chats, h
       if (!chat) throw new Problem('There is nothing to redo.');
       return redo(chat, undoOptions);
     }
+    case 'inspect':
+      await printInspection(chats.host, json);
+      return 0;
     case 'storage': {
       const olderThanDays = options['older-than'] === undefined ? undefined : Number(options['older-than']);
       return storage(home, chats.host.ports.settings().storageQuotaMb, { clean, olderThanDays, yes, json });
@@ -63,12 +68,14 @@ async function main(): Promise<number> {
     print(args.options.help ? USAGE : version);
     return 0;
   }
-  const { ports, home, notices } = terminalPorts(process.cwd(), process.env);
-  for (const notice of notices) tell(notice, 'yellow');
+  const { ports, home } = terminalPorts(process.cwd(), process.env);
+  // Nothing starts on settings that cannot be read, except the command that says what is wrong with them.
+  if (args.command !== 'inspect') ports.settings();
   const warning = ['chat', 'run', 'serve', 'chats', 'storage'].includes(args.command) && home.warning();
   if (warning) tell(warning, 'yellow');
   const withoutTerminal = process.stdin.isTTY || args.command === 'serve' ? undefined : 'refuse';
   const chats = new Chats(new Host(ports, args.options.yes ? 'approve' : withoutTerminal));
+  if (args.command !== 'inspect') tellSkipped(chats.host);
 
   const leave = async (): Promise<void> => {
     await chats.close();

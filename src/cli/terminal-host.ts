@@ -8,11 +8,11 @@ import { Home } from '../adapters/node/home';
 import { type NodePorts, nodePorts } from '../adapters/node/node-ports';
 import { Ripgrep } from '../adapters/node/ripgrep';
 import { Problem } from '../engine/problem';
+import type { Settings } from '../protocol/settings';
 
 export interface TerminalPorts {
   ports: NodePorts;
   home: Home;
-  notices: string[];
 }
 
 /** The ports for one folder, with no editor. */
@@ -20,16 +20,21 @@ export function terminalPorts(folder: string, env: NodeJS.ProcessEnv): TerminalP
   const root = fs.realpathSync.native(folder);
   const home = new Home(env.TUTTI_HOME || undefined);
   const trust = new StoredTrust(home);
-  let settings = loadSettings(home, root, trust);
-  trust.subscribe((change) => {
-    if (change === 'decided') settings = loadSettings(home, root, trust);
-  });
+  let loaded: Settings | undefined;
+  const forget = (): void => {
+    loaded = undefined;
+  };
+  trust.subscribe((change) => change === 'decided' && forget());
   const { encoding, excludes } = readEditorSettings(root);
   const ports = nodePorts({
     home,
+    env,
     trust,
     roots: [{ name: path.basename(root), path: root }],
-    settings: () => settings,
+    settings(): Settings {
+      loaded ??= loadSettings(home, root, trust);
+      return loaded;
+    },
     files: new DiskFiles(() => encoding),
     search: new Ripgrep(
       async () => (await import('@vscode/ripgrep')).rgPath,
@@ -42,5 +47,6 @@ export function terminalPorts(folder: string, env: NodeJS.ProcessEnv): TerminalP
       return key;
     },
   });
-  return { ports, home, notices: trust.waiting().map(({ part, file }) => `Skipped ${part} in ${file}.`) };
+  ports.setup.subscribe(forget);
+  return { ports, home };
 }

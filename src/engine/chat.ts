@@ -146,6 +146,7 @@ export class Chat {
     const { log, host, id } = this;
     const { tree } = this.parts;
     if (tree.signal.aborted) await tree.idle();
+    host.ports.setup.refresh();
     const [isCompact, focus = ''] = /^\s*\/compact(?:\s+(.*))?$/is.exec(text) ?? [];
     if (isCompact && this.isEmpty) throw new Problem('There is nothing to compact yet.');
     if (isCompact) return log.hold(() => this.lead.compact(focus.trim()));

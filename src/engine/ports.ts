@@ -2,6 +2,7 @@ import type { Attachment, Delta } from '../protocol/events';
 import type { Diagnostic, LineRange, Position, SourceLine } from '../protocol/language';
 import type { Block, Reply, ToolSpec, Usage } from '../protocol/replies';
 import type { Settings } from '../protocol/settings';
+import type { Setup } from '../protocol/setup';
 import type { Shipped, Untrusted } from '../protocol/trust';
 
 /** What a host supplies. Every path here is absolute and in the platform's own form. */
@@ -21,6 +22,7 @@ export interface Ports {
   storage: Storage;
   web: Web;
   trust: Trust;
+  setup: SetupFiles;
   /** Only in an editor. */
   language?: Language;
 }
@@ -272,6 +274,18 @@ export interface Trust {
   revoke(root: string): number;
   /** After `decided`, whatever called `admits` must load again. Gives a function that ends this. */
   subscribe(listener: (change: 'skipped' | 'decided') => void): () => void;
+}
+
+/** The rules, agents, skills and the like that the project and the user have, for Tutti or another tool. */
+export interface SetupFiles {
+  /** The same object until a `refresh` finds a change. Never throws: what is wrong is in its `problems`. */
+  current(): Setup;
+  /** Looks at the disk again. */
+  refresh(): void;
+  /** What a folder inside a root has for its own files. */
+  inFolder(folder: string, root: string): Setup;
+  /** Tells when `current` has changed. Gives a function that ends this. */
+  subscribe(listener: () => void): () => void;
 }
 
 export interface Blobs {

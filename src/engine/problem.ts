@@ -10,6 +10,17 @@ export class Problem extends Error {
   }
 }
 
+/** A file that someone wrote cannot be understood. */
+export class BadLine extends Problem {
+  constructor(
+    readonly file: string,
+    readonly line: number,
+    readonly fault: string,
+  ) {
+    super(`${file}, line ${line}: ${fault}`);
+  }
+}
+
 /** A model request that failed. `retries` is how often the same request is worth sending again. */
 export class ModelProblem extends Problem {
   constructor(

@@ -31,6 +31,7 @@ export function startEngine({ context, home, keys, configuration }: EditorParts)
   const ripgrep = context.asAbsolutePath(process.platform === 'win32' ? 'dist/rg.exe' : 'dist/rg');
   const ports = nodePorts({
     home,
+    env: process.env,
     roots: [first, ...others],
     settings: () => configuration.settings(),
     trust: configuration.trust,
@@ -43,5 +44,6 @@ export function startEngine({ context, home, keys, configuration }: EditorParts)
     anthropicKey: () => keys.require(),
     anthropicUrl: process.env.ANTHROPIC_BASE_URL,
   });
+  ports.setup.subscribe(() => configuration.reload());
   return { chats: new Chats(new Host(ports)), ports };
 }

@@ -1,27 +1,48 @@
 import fs from 'node:fs';
-import { type ParseError, parse, printParseErrorCode } from 'jsonc-parser';
-import { byteOrderMark } from '../../engine/changes/text-file';
-import { Problem } from '../../engine/problem';
-import { MEGABYTE } from '../../protocol/settings';
+import {
+  findNodeAtLocation,
+  type JSONPath,
+  type ParseError,
+  parse,
+  parseTree,
+  printParseErrorCode,
+} from 'jsonc-parser';
+import { BadLine } from '../../engine/problem';
+import { lineAt, readText } from './text';
 
-/** A JSON object as people write it, with comments and trailing commas. A missing or empty file is an empty object. */
+interface Written {
+  file: string;
+  text: string;
+}
+
+/** A missing file is an empty one. */
+export function readIfThere(file: string): Written {
+  return { file, text: fs.existsSync(file) ? readText(file, fs.statSync(file)) : '' };
+}
+
 export function readJsonObject(file: string): Record<string, unknown> {
-  const stat = fs.existsSync(file) ? fs.statSync(file) : undefined;
-  if (!stat) return {};
-  if (!stat.isFile() || stat.size > MEGABYTE) throw new Problem(`${file} must be a file of at most 1 MB.`);
-  const bytes = fs.readFileSync(file);
-  const text = new TextDecoder(byteOrderMark(bytes)?.encoding.replace('utf', 'utf-')).decode(bytes);
+  return jsonObjectOf(readIfThere(file));
+}
+
+/** A JSON object as people write it, with comments and trailing commas. An empty file is an empty object. */
+export function jsonObjectOf({ file, text }: Written): Record<string, unknown> {
   const errors: ParseError[] = [];
   const value: unknown = parse(text, errors, { allowTrailingComma: true, allowEmptyContent: true }) ?? {};
   const [error] = errors;
   if (error) {
-    const line = text.slice(0, error.offset).split('\n').length;
     const cause = printParseErrorCode(error.error)
       .replace(/\B[A-Z]/g, ' $&')
       .toLowerCase();
-    throw new Problem(`${file} is not valid JSON at line ${line}: ${cause}. Mend it and try again.`);
+    throw new BadLine(file, lineAt(text, error.offset), `It is not valid JSON: ${cause}. Mend it and try again.`);
   }
   if (typeof value !== 'object' || Array.isArray(value))
-    throw new Problem(`${file} must hold one JSON object, like {}.`);
+    throw new BadLine(file, 1, 'It must hold one JSON object, like {}.');
   return value as Record<string, unknown>;
+}
+
+/** The line of the value at this path, or of the nearest one above it that exists. */
+export function lineOfKey(text: string, keys: JSONPath): number {
+  const tree = parseTree(text);
+  const node = tree && findNodeAtLocation(tree, keys);
+  return node || !keys.length ? lineAt(text, node?.offset ?? 0) : lineOfKey(text, keys.slice(0, -1));
 }

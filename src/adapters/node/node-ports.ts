@@ -1,4 +1,5 @@
 import type { Ports } from '../../engine/ports';
+import { SetupLoader, userFolders } from '../config/setup/loader';
 import { AnthropicProvider } from '../providers/anthropic';
 import { DiskCopies } from './copies/copies';
 import type { Home } from './home';
@@ -12,6 +13,8 @@ import { web } from './web';
 /** What differs between the editor and the terminal. */
 export interface HostParts extends Pick<Ports, 'roots' | 'settings' | 'files' | 'search' | 'trust' | 'language'> {
   home: Home;
+  /** Says where the user's own folders are. */
+  env: NodeJS.ProcessEnv;
   /** Gives the Anthropic key, or throws a `Problem` that says how to supply one in this host. */
   anthropicKey(): Promise<string>;
   anthropicUrl: string | undefined;
@@ -22,7 +25,7 @@ export interface NodePorts extends Ports {
   dispose(): void;
 }
 
-export function nodePorts({ home, anthropicKey, anthropicUrl, ...own }: HostParts): NodePorts {
+export function nodePorts({ home, env, anthropicKey, anthropicUrl, ...own }: HostParts): NodePorts {
   const quota = new Quota(home, () => own.settings().storageQuotaMb);
   const snapshots = new GitSnapshots(
     own.roots.map(({ path }) => path),
@@ -33,8 +36,10 @@ export function nodePorts({ home, anthropicKey, anthropicUrl, ...own }: HostPart
     home,
     () => own.settings().maxFileMb,
   );
+  const setup = new SetupLoader(own.roots, userFolders(home.folder, env), own.trust);
   return {
     ...own,
+    setup,
     providers: { anthropic: new AnthropicProvider(anthropicKey, anthropicUrl) },
     shell: new SystemShell([home.folder]),
     git: repositories,
@@ -44,6 +49,7 @@ export function nodePorts({ home, anthropicKey, anthropicUrl, ...own }: HostPart
     web,
     quota,
     dispose(): void {
+      setup.dispose();
       snapshots.dispose();
       copies.dispose();
     },

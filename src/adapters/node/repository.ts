@@ -6,12 +6,17 @@ import { git, readObjects } from './programs';
 
 const MOST_MOVES = 200;
 
-function headFileOf(folder: string): string | undefined {
+export function topOfRepository(folder: string): string | undefined {
+  if (statOf(path.join(folder, '.git'))) return folder;
+  return path.dirname(folder) === folder ? undefined : topOfRepository(path.dirname(folder));
+}
+
+function headFileOf(inside: string): string | undefined {
+  const folder = topOfRepository(inside);
+  if (!folder) return undefined;
   const entry = path.join(folder, '.git');
-  const stat = statOf(entry);
-  if (!stat) return path.dirname(folder) === folder ? undefined : headFileOf(path.dirname(folder));
   // In a worktree or a submodule, `.git` is a file that names the real folder.
-  const real = stat.isFile()
+  const real = statOf(entry)?.isFile()
     ? path.resolve(
         folder,
         fs

@@ -1,0 +1,169 @@
+import path from 'node:path';
+import { holdsSecrets } from '../../../engine/permissions/sensitive';
+import type { Root, SetupFiles, Trust } from '../../../engine/ports';
+import { BadLine, messageOf } from '../../../engine/problem';
+import { emptySetup, type Setup } from '../../../protocol/setup';
+import { topOfRepository } from '../../node/repository';
+import { readText } from '../text';
+import { PLACES } from './places';
+import type { Base, Place } from './source';
+import { type Found, filesAt } from './walk';
+
+type Part = Partial<Setup>;
+
+interface Site {
+  place: Place;
+  folder: string;
+  /** For a repository's files: the folder out of which no link may lead unapproved. */
+  top?: string;
+}
+
+/** The user's folders, by the host's environment. Those that it does not name are not read. */
+export function userFolders(tutti: string, env: NodeJS.ProcessEnv): Partial<Record<Base, string>> {
+  const home = (process.platform === 'win32' ? env.USERPROFILE : env.HOME) || undefined;
+  return {
+    tutti,
+    home,
+    claude: env.CLAUDE_CONFIG_DIR || (home && path.join(home, '.claude')),
+    config: env.XDG_CONFIG_HOME || (home && path.join(home, '.config')),
+  };
+}
+
+/** Reads every place in the table. Nothing is read until it is wanted, and then only files that have changed. */
+export class SetupLoader implements SetupFiles {
+  private loaded?: { parts: Part[]; setup: Setup };
+  private readonly read = new Map<Place, Map<string, { stamp: string; part: Part }>>();
+  private readonly nested = new Map<string, Setup>();
+  private readonly listeners = new Set<() => void>();
+  readonly dispose: () => void;
+
+  constructor(
+    private readonly roots: readonly [Root, ...Root[]],
+    private readonly folders: Partial<Record<Base, string>>,
+    private readonly trust: Trust,
+  ) {
+    this.dispose = trust.subscribe((change) => {
+      if (change !== 'decided') return;
+      this.read.clear();
+      this.refresh();
+    });
+  }
+
+  current(): Setup {
+    if (!this.loaded) {
+      const parts = this.partsAt(this.sites());
+      this.loaded = { parts, setup: merged(parts) };
+    }
+    return this.loaded.setup;
+  }
+
+  refresh(): void {
+    this.nested.clear();
+    const before = this.loaded?.parts;
+    if (!before) return;
+    const parts = this.partsAt(this.sites());
+    if (parts.length === before.length && parts.every((part, at) => part === before[at])) return;
+    this.loaded = { parts, setup: merged(parts) };
+    for (const listener of [...this.listeners]) listener();
+  }
+
+  inFolder(folder: string, root: string): Setup {
+    let setup = this.nested.get(folder);
+    if (!setup) {
+      const top = topOfRepository(root) ?? root;
+      setup = merged(this.partsAt(PLACES.filter(({ nests }) => nests).map((place) => ({ place, folder, top }))));
+      this.nested.set(folder, setup);
+    }
+    return setup;
+  }
+
+  subscribe(listener: () => void): () => void {
+    this.listeners.add(listener);
+    return () => this.listeners.delete(listener);
+  }
+
+  /** Each root, then the folders above it up to the top of its repository, then the user's. */
+  private sites(): Site[] {
+    const own = PLACES.flatMap((place) => {
+      const folder = this.folders[place.base];
+      return folder ? { place, folder } : [];
+    });
+    const tops = new Map<string, string>();
+    for (const { path: root } of this.roots) {
+      const top = topOfRepository(root) ?? root;
+      for (let folder = root; !tops.has(folder); folder = folder === top ? top : path.dirname(folder))
+        tops.set(folder, top);
+    }
+    // With the home folder open, or under git, its files are still the user's own.
+    const pathOf = ({ place, folder }: Site): string => path.join(folder, place.path);
+    const ownPaths = new Set(own.map(pathOf));
+    const inProject = PLACES.filter(({ base }) => base === 'project');
+    const shipped = [...tops].flatMap(([folder, top]) => inProject.map((place) => ({ place, folder, top })));
+    return [...shipped.filter((site) => !ownPaths.has(pathOf(site))), ...own];
+  }
+
+  private partsAt(sites: Site[]): Part[] {
+    const parts: Part[] = [];
+    for (const site of sites) {
+      const onFault = (file: string, error: unknown): void =>
+        void parts.push(this.cached(site.place, file, messageOf(error), () => faultOf(file, error)));
+      for (const found of filesAt(site.folder, site.place, onFault)) {
+        const { size, mtimeMs, ctimeMs } = found.stat;
+        const stamp = `${found.real} ${size} ${mtimeMs} ${ctimeMs}`;
+        parts.push(this.cached(site.place, found.file, stamp, () => this.readOne(site, found)));
+      }
+    }
+    return parts;
+  }
+
+  private cached(place: Place, file: string, stamp: string, make: () => Part): Part {
+    const ofPlace = this.read.get(place) ?? new Map();
+    this.read.set(place, ofPlace);
+    if (ofPlace.get(file)?.stamp !== stamp) ofPlace.set(file, { stamp, part: make() });
+    return ofPlace.get(file).part;
+  }
+
+  private readOne({ place, folder, top }: Site, { file, relative, real, stat }: Found): Part {
+    const { trust } = this;
+    const leadsAway = top && real !== file && (!real.startsWith(path.join(top, path.sep)) || isPrivate(real));
+    const effect = 'is a link to a file of yours, which agents would then be given';
+    if (leadsAway && !trust.admits({ file, part: 'a link', effect, content: real }))
+      return { skipped: [{ path: file, cause: `It is a link to ${real}, and waits for your approval.` }] };
+    try {
+      const root = top ? folder : this.roots[0].path;
+      const text = readText(real, stat);
+      return place.read({ file, relative, from: place.from, shipped: top !== undefined, root, text, trust });
+    } catch (error) {
+      return faultOf(file, error);
+    }
+  }
+}
+
+function isPrivate(file: string): boolean {
+  const steps = file.split(path.sep);
+  return steps.includes('.git') || holdsSecrets(steps.join('/'));
+}
+
+function faultOf(file: string, error: unknown): Part {
+  const isPlaced = error instanceof BadLine;
+  return {
+    problems: [{ path: file, line: isPlaced ? error.line : 1, cause: isPlaced ? error.fault : messageOf(error) }],
+  };
+}
+
+/** Lists are joined. Of things with one name, the first is kept; a rule's name is only a label. */
+function merged(parts: Part[]): Setup {
+  const setup = emptySetup();
+  for (const kind of Object.keys(setup) as (keyof Setup)[]) {
+    const list: object[] = setup[kind];
+    const holders = new Map<string, string>();
+    for (const item of parts.flatMap((part): object[] => part[kind] ?? [])) {
+      const { name, file = '' } = item as { name?: string; file?: string };
+      const holder = name === undefined || kind === 'rules' ? undefined : holders.get(name);
+      if (holder) setup.skipped.push({ path: file, cause: `The name "${name}" is taken by ${holder}.` });
+      else list.push(item);
+      if (name !== undefined && !holder) holders.set(name, file);
+    }
+  }
+  return setup;
+}

@@ -1,0 +1,37 @@
+import type { Trust } from '../../../engine/ports';
+import type { Dialect, Setup } from '../../../protocol/setup';
+
+/** One file that was found, as a reader gets it. */
+export interface Source {
+  file: string;
+  /** Its path from the place's folder, with forward slashes; or its name, if the place is one file. */
+  relative: string;
+  from: Dialect;
+  shipped: boolean;
+  /** The project folder that holds the place. For the user's own files, the first root. */
+  root: string;
+  /** Without a byte-order mark, and with plain line feeds. */
+  text: string;
+  trust: Trust;
+}
+
+/**
+ * Says what one file holds. It runs again only when the file or the user's trust changes. It throws a `Problem` (a
+ * `BadLine` if it knows where) for a file of no use, and gives `problems` for parts that are.
+ */
+export type Reader = (source: Source) => Partial<Setup>;
+
+/** A project folder, or one of the user's: their home, Tutti's, Claude Code's, or the one for configuration. */
+export type Base = 'project' | 'home' | 'tutti' | 'claude' | 'config';
+
+export interface Place {
+  from: Dialect;
+  base: Base;
+  /** From the base: a file, or a folder to look through. */
+  path: string;
+  /** In a folder, the files to read, by their path from it. */
+  files?: RegExp;
+  /** It also counts in a folder inside the project, for the files there. */
+  nests?: boolean;
+  read: Reader;
+}

@@ -1,0 +1,86 @@
+import { isAbsolute } from 'node:path';
+import type { SetupProblem } from '../../protocol/setup';
+import type { Host } from '../host';
+import { BadLine, messageOf } from '../problem';
+import { type Role, roles } from '../roles/roles';
+
+/** One thing that was loaded. `source` is its file, or "built in". */
+export interface Entry {
+  name: string;
+  source: string;
+  /** The line that people read. The other fields are for programs. */
+  about: string;
+  notes?: string[];
+  [field: string]: unknown;
+}
+
+export interface Inspection {
+  agents: Entry[];
+  skills: Entry[];
+  commands: Entry[];
+  rules: Entry[];
+  mcpServers: Entry[];
+  hooks: Entry[];
+  skipped: Omit<SetupProblem, 'line'>[];
+  problems: SetupProblem[];
+}
+
+/** What is loaded and from where, and what is not and why. It starts nothing, and works with broken settings. */
+export async function inspect(host: Host): Promise<Inspection> {
+  const { setup, settings, trust } = host.ports;
+  setup.refresh();
+  const loaded = setup.current();
+  const problems = [...loaded.problems];
+  let team: Role[] = [];
+  try {
+    team = roles(settings());
+  } catch (error) {
+    const { file = 'settings', line = 1, fault = messageOf(error) } = error instanceof BadLine ? error : {};
+    problems.unshift({ path: file, line, cause: fault });
+  }
+  const waiting = trust.waiting().map(({ file, part, effect }) => ({
+    path: file,
+    cause: `${part} waits for your approval, since it ${effect}.`,
+  }));
+  return {
+    agents: team.map(agentEntry),
+    skills: [],
+    commands: [],
+    rules: [],
+    mcpServers: [],
+    hooks: [],
+    skipped: [...loaded.skipped, ...waiting],
+    problems,
+  };
+}
+
+function agentEntry({ name, summary, mode, rights, tools, delegates, category, model }: Role): Entry {
+  const about = `${mode}, ${rights}`;
+  return { name, source: 'built in', about, description: summary, mode, rights, tools, delegates, category, model };
+}
+
+const HEADINGS = {
+  rules: 'Rules',
+  agents: 'Agents',
+  skills: 'Skills',
+  commands: 'Commands',
+  mcpServers: 'MCP servers',
+  hooks: 'Hooks',
+} as const;
+
+/** As plain text, with what needs attention first. */
+export function inspectionText(inspection: Inspection, { paths }: Host): string {
+  const label = (file: string): string => (isAbsolute(file) ? paths.label(file) : file);
+  const section = (heading: string, lines: string[]): string =>
+    [`${heading} (${lines.length})`, ...lines.map((line) => `  ${line}`)].join('\n');
+  const lineOf = ({ name, source, about, notes = [] }: Entry): string =>
+    [`${name}  ${about}  [${label(source)}]`, ...notes].join('\n      ');
+  const problems = inspection.problems.map(({ path, line, cause }) => `${label(path)}:${line}  ${cause}`);
+  const skipped = inspection.skipped.map(({ path, cause }) => `${label(path)}  ${cause}`);
+  const kinds = Object.keys(HEADINGS) as (keyof typeof HEADINGS)[];
+  return [
+    section('Problems', problems),
+    ...(skipped.length ? [section('Not in use', skipped)] : []),
+    ...kinds.map((kind) => section(HEADINGS[kind], inspection[kind].map(lineOf))),
+  ].join('\n\n');
+}

@@ -1,0 +1,96 @@
+// What people have set up for their agents, in Tutti's formats or another tool's, once it is loaded.
+import type { Rule } from './permissions';
+
+/** The tool whose conventions a file follows. `shared` is for those that several tools have agreed on. */
+export type Dialect = 'tutti' | 'shared' | 'claude' | 'opencode' | 'copilot' | 'vscode' | 'cursor' | 'cline';
+
+export interface Sourced {
+  /** Absolute. */
+  file: string;
+  from: Dialect;
+  /** It came with a repository, and not from the user's own folders. */
+  shipped: boolean;
+  /** What in the file has no effect here, or a narrower one. */
+  notes: string[];
+}
+
+export interface Named extends Sourced {
+  name: string;
+  /** Other names that it answers to, where nothing else has them. */
+  aliases: string[];
+  description: string;
+}
+
+export interface RuleFile extends Sourced {
+  /** `described` rules are listed, and read by an agent that wants them; `manual` ones come when the user names them. */
+  scope: 'always' | 'files' | 'described' | 'manual';
+  /** Where `globs` start. The user's own rules have none, and apply in each root. */
+  folder?: string;
+  globs: string[];
+  name: string;
+  description: string;
+  text: string;
+  /** The line of the file on which `text` starts. */
+  line: number;
+}
+
+/** A model by its name, a category, or the model of whoever calls. */
+export interface ModelWish {
+  model?: string;
+  category?: string;
+  inherits?: boolean;
+}
+
+export interface Restrictions {
+  rights: 'read' | 'write';
+  tools: string[];
+  /** Names with wildcards. The last match decides, and one that starts with `!` takes away. */
+  delegates: string[];
+  permissions: Rule[];
+}
+
+export interface AgentFile extends Named, ModelWish, Restrictions {
+  mode: 'primary' | 'subagent' | 'all';
+  maxSteps?: number;
+  /** Skills that it starts with. */
+  skills: string[];
+  prompt: string;
+}
+
+export interface Prompted extends Named, ModelWish {
+  argumentHint: string;
+  /** Whose job it is, if not the lead's. */
+  agent?: string;
+  /** It runs in a child, and not in the lead's own conversation. */
+  isTask: boolean;
+  restrictions?: Restrictions;
+  /** What its inline shell may run without asking. */
+  allowed: Rule[];
+  text: string;
+}
+
+export interface SkillFile extends Prompted {
+  forAgents: boolean;
+  forUser: boolean;
+}
+
+export interface SetupProblem {
+  path: string;
+  line: number;
+  cause: string;
+}
+
+/** Each list is in order of precedence, and a name is in it once. */
+export interface Setup {
+  rules: RuleFile[];
+  agents: AgentFile[];
+  skills: SkillFile[];
+  commands: Prompted[];
+  /** Sound files that are not in use. */
+  skipped: Omit<SetupProblem, 'line'>[];
+  problems: SetupProblem[];
+}
+
+export function emptySetup(): Setup {
+  return { rules: [], agents: [], skills: [], commands: [], skipped: [], problems: [] };
+}
