@@ -117,7 +117,11 @@ export class HistoryActions {
   async import(): Promise<void> {
     const { chats } = this;
     const [file] =
-      (await vscode.window.showOpenDialog({ title: 'Import a chat', filters: { 'Tutti chat': ['jsonl'] } })) ?? [];
+      (await vscode.window.showOpenDialog({
+        title: 'Import a chat',
+        defaultUri: uriOf(os.homedir()),
+        filters: { 'Tutti chat': ['jsonl'] },
+      })) ?? [];
     if (!file) return;
     this.current.show(await chats.import(file.fsPath));
     await this.panel.reveal();

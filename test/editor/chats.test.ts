@@ -21,7 +21,7 @@ test('the meter fills, and Compact Chat and /compact empty it', async () => {
   const meter = editor.panel.getByRole('progressbar', { name: 'Context window' });
   const percent = () => meter.evaluate(({ value }) => value);
   for (const compact of [() => editor.runCommand('Tutti: Compact Chat'), () => send(editor, '/compact the tests')]) {
-    await (await ask(editor, [talk(0, 5000), talk(1, 5000)])).finished();
+    await (await ask(editor, [talk(0, 6000), talk(1, 6000)])).finished();
     await expect.poll(percent).toBeGreaterThan(40);
     editor.model.script = windowed(() => ({}));
     await compact();
@@ -57,12 +57,13 @@ test('a memory is shown before it is saved, and Open Memory edits and deletes it
 });
 
 test('chats are renamed, exported, deleted, imported and found', async () => {
-  const file = path.join(editor.home, 'walrus.jsonl');
+  const file = path.join(editor.env.HOME, 'Sea-life.jsonl');
   await (await ask(editor, [{ ...talk(0), text: 'A word about a walrus.' }])).finished();
   await editor.runCommand('Tutti: Rename Chat');
   await editor.answerInput('Rename the chat', 'Sea life');
   await editor.runCommand('Tutti: Export Chat');
-  await editor.answerInput('Export the chat', file);
+  await expect.poll(() => editor.quickInput.locator('input[type=text]').inputValue()).toBe(file);
+  await editor.quickInput.getByRole('button', { name: 'OK' }).click();
   await expect.poll(() => fs.existsSync(file)).toBe(true);
 
   await editor.runCommand('Tutti: Show History');
@@ -75,11 +76,11 @@ test('chats are renamed, exported, deleted, imported and found', async () => {
   await inPanel('Sea life').waitFor({ state: 'hidden' });
 
   await editor.runCommand('Tutti: Import Chat');
-  await editor.answerInput('Import a chat', file);
+  await editor.pick('Sea-life.jsonl');
   await inPanel('The chat above was imported').waitFor();
   await startAfresh(editor);
   await editor.runCommand('Tutti: Search Chats');
-  await editor.page.keyboard.type('walrus');
+  await editor.quickInput.getByPlaceholder('Words from').fill('walrus');
   await editor.pick('about a walrus');
   await inPanel('A word about a walrus.').waitFor();
   await editor.runCommand('Tutti: Delete Chat');
