@@ -29,6 +29,7 @@ export default defineConfig({
           expect: { poll: { timeout: 30_000, interval: 100 } },
         },
       },
+      { extends: true, test: { name: 'screenshots', include: ['test/editor/screenshots.ts'], testTimeout: 600_000 } },
       { extends: true, test: { name: 'install', include: [INSTALL], testTimeout: 600_000 } },
       {
         extends: true,
