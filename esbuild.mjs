@@ -14,12 +14,24 @@ const shared = {
   metafile: true,
 };
 
+const MCP_CLIENT = '@modelcontextprotocol/client';
+
+/** Both hosts share one copy of the client, which neither parses until a server is started. */
+const mcpClientApart = {
+  name: 'mcp-client-apart',
+  setup: (build) =>
+    build.onResolve({ filter: new RegExp(`^${MCP_CLIENT}$`) }, ({ kind }) =>
+      kind === 'entry-point' ? undefined : { path: './mcp.js', external: true },
+    ),
+};
+
 const node = {
   ...shared,
   entryPoints: {
     extension: 'src/extension.ts',
     cli: 'src/cli/launch.ts',
     terminal: 'src/cli/main.ts',
+    mcp: MCP_CLIENT,
     markdown: 'src/adapters/node/markdown-worker.ts',
   },
   platform: 'node',
@@ -28,6 +40,7 @@ const node = {
   mainFields: ['module', 'main'],
   external: ['vscode', '@vscode/ripgrep', './terminal.js', '#markdown'],
   loader: { '.md': 'text' },
+  plugins: [mcpClientApart],
 };
 
 const webview = {

@@ -18,6 +18,7 @@ const WISHES: Record<Exclude<Approval['kind'], 'question' | 'budget'>, string> =
   read: 'read',
   write: 'change',
   web: 'fetch',
+  connect: 'connect to',
   memory: 'change its memory',
 };
 

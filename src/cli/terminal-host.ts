@@ -9,6 +9,7 @@ import { type NodePorts, nodePorts } from '../adapters/node/node-ports';
 import { Ripgrep } from '../adapters/node/ripgrep';
 import { Problem } from '../engine/problem';
 import type { Settings } from '../protocol/settings';
+import { terminalMcp } from './mcp';
 
 export interface TerminalPorts {
   ports: NodePorts;
@@ -30,6 +31,7 @@ export function terminalPorts(folder: string, env: NodeJS.ProcessEnv): TerminalP
     home,
     env,
     trust,
+    mcp: terminalMcp(home, env),
     roots: [{ name: path.basename(root), path: root }],
     settings(): Settings {
       loaded ??= loadSettings(home, root, trust);

@@ -72,7 +72,19 @@ export class Chat {
     const jobs = new Jobs(log);
     const sandbox = new Sandbox(host.ports, log, () => this.chosen.sandbox);
     this.jobs = jobs;
-    this.parts = { host, log, review, approvals, budgets, tree, jobs, sandbox, encodingOf, run: runAgent };
+    this.parts = {
+      host,
+      log,
+      review,
+      approvals,
+      budgets,
+      tree,
+      jobs,
+      sandbox,
+      workspace: this.workspace,
+      encodingOf,
+      run: runAgent,
+    };
     this.lead = new Lead(this.parts, this.workspace, () => this.choices());
   }
 

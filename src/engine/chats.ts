@@ -132,7 +132,7 @@ export class Chats {
   /** For a host that is closing. Open previews stay open. */
   async close(): Promise<void> {
     await Promise.all(this.busy().map((chat) => chat.stop('interrupted')));
-    await this.host.commands.settled();
+    await Promise.all([this.host.mcp.close(), this.host.commands.settled()]);
   }
 
   private find(id: string): Chat {

@@ -1,5 +1,7 @@
+import type { Hook } from '../protocol/hooks';
 import { CommandWatch } from './changes/command-watch';
 import { FileQueue } from './changes/file-queue';
+import { McpServers } from './mcp/servers';
 import { Models } from './models/models';
 import type { Ports } from './ports';
 import { Degraded } from './team/degraded';
@@ -14,6 +16,7 @@ export class Host {
   readonly paths: WorkspacePaths;
   readonly commands: CommandWatch;
   readonly models: Models;
+  readonly mcp: McpServers;
   readonly fileQueue = new FileQueue();
   readonly gate = new Gate(() => this.ports.settings().concurrency);
   readonly degraded = new Degraded();
@@ -24,7 +27,12 @@ export class Host {
   ) {
     this.paths = new WorkspacePaths(ports.roots, (path) => ports.files.realPath(path));
     this.models = new Models(ports);
+    this.mcp = new McpServers(ports, () => []);
     this.commands = new CommandWatch(ports, this.paths);
+  }
+
+  hooks(): readonly Hook[] {
+    return [];
   }
 
   /** The git branch that each root is on, by the root's path. */

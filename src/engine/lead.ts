@@ -1,6 +1,8 @@
+import { newId } from '../protocol/ids';
 import type { TeamMessage } from '../protocol/team';
 import type { ChatStatus } from '../protocol/view';
 import type { ChatParts, RunResult, Seat } from './agent/run';
+import { onPrompt } from './hooks/around-runs';
 import { leadNamed, pick, specialists } from './roles/roles';
 import { type Assignment, newAssignment } from './team/assignment';
 import { spawnInBackground } from './team/background';
@@ -14,6 +16,7 @@ export class Lead {
   /** How the lead's latest run, or the latest specialist that the user addressed, ended. */
   lastResult: RunResult = { outcome: 'completed', report: '' };
   private running?: Promise<RunResult>;
+  private screening: Promise<unknown> = Promise.resolve();
 
   constructor(
     private readonly chat: ChatParts,
@@ -33,11 +36,15 @@ export class Lead {
   }
 
   /** Resolves when the lead has answered. If it is running, it reads the message at its next step. */
-  request(text: string): Promise<RunResult> {
+  async request(text: string): Promise<RunResult> {
     const { log, host } = this.chat;
+    const hasHooks = host.hooks().some(({ event }) => event === 'UserPromptSubmit');
+    const screened = hasHooks ? await this.screen(text) : { context: '' };
+    if (!screened) return this.lastResult;
     const [, name = ''] = /^\s*@([\w-]+)[\s,:]+\S/.exec(text) ?? [];
     const isAddressed = specialists(host.ports.settings()).some((role) => role.name === name.toLowerCase());
     const id = log.send({ from: 'user', to: [this.id], intent: 'request', text, wakes: !isAddressed });
+    if (screened.context) log.note(this.id, screened.context);
     return isAddressed ? this.address(name, text, id) : this.start();
   }
 
@@ -63,6 +70,20 @@ export class Lead {
       return status === 'completed' || status === 'blocked';
     };
     if (inbox.some((message) => message.wakes && wakesLead(message))) this.start().catch(() => {});
+  }
+
+  /** Puts the user's messages to their hooks, in order. Stop ends that as it does an agent. */
+  private screen(text: string): ReturnType<typeof onPrompt> {
+    const { tree } = this.chat;
+    const earlier = this.screening;
+    const screened = tree.grow(newId('message'), tree.signal, async (signal) => {
+      await earlier;
+      const said = await onPrompt(this.seat(signal), text);
+      if (!said) this.lastResult = { outcome: signal.aborted ? 'cancelled' : 'blocked', report: '' };
+      return said;
+    });
+    this.screening = screened.catch(() => {});
+    return screened;
   }
 
   private start(): Promise<RunResult> {

@@ -52,7 +52,7 @@ export const Approval = z.object({
   id: z.string(),
   sessionId: z.string(),
   callId: z.string().optional(),
-  kind: z.enum(['command', 'checks', 'read', 'write', 'web', 'budget', 'question', 'memory']),
+  kind: z.enum(['command', 'checks', 'read', 'write', 'web', 'connect', 'budget', 'question', 'memory']),
   /** The exact command, commands, path or address; the budget that was reached; the question. */
   subject: z.string(),
   /** Why this needs the user, as a sentence. */

@@ -9,6 +9,7 @@ import { EditorFiles } from './editor-files';
 import { uriOf, workspaceRoots } from './folders';
 import type { Keys } from './keys';
 import { EditorLanguage } from './language/editor-language';
+import { editorMcp } from './mcp/host-parts';
 
 const language = new EditorLanguage();
 
@@ -31,6 +32,7 @@ export function startEngine({ context, home, keys, configuration }: EditorParts)
   const ripgrep = context.asAbsolutePath(process.platform === 'win32' ? 'dist/rg.exe' : 'dist/rg');
   const ports = nodePorts({
     home,
+    mcp: editorMcp(context.secrets),
     env: process.env,
     roots: [first, ...others],
     settings: () => configuration.settings(),

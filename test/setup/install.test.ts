@@ -50,6 +50,7 @@ test.each([
     'cli.js',
     'extension.js',
     'markdown.js',
+    'mcp.js',
     'terminal.js',
   ]);
 });

@@ -12,6 +12,7 @@ const WISHES: Record<Approval['kind'], string> = {
   write: 'wants to change',
   checks: 'wants to check its plan with',
   web: 'wants to fetch',
+  connect: 'wants to connect to',
   budget: 'has reached a budget',
   question: 'asks',
   memory: 'wants to change its memory',

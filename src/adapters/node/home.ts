@@ -43,6 +43,14 @@ export function makePrivateFolder(folder: string): void {
   fs.mkdirSync(folder, { recursive: true, mode: 0o700 });
 }
 
+/** Nobody reads it half written, and only the user reads it at all. */
+export function writePrivateFile(file: string, text: string): void {
+  const temporary = `${file}.${process.pid}`;
+  makePrivateFolder(path.dirname(file));
+  fs.writeFileSync(temporary, text, { mode: 0o600 });
+  fs.renameSync(temporary, file);
+}
+
 /** A name for a workspace folder that people can recognise and that no other folder has. */
 export function folderKey(root: string): string {
   const hash = createHash('sha256').update(root).digest('hex').slice(0, 12);

@@ -1,5 +1,6 @@
 import type { Ports } from '../../engine/ports';
 import { SetupLoader, userFolders } from '../config/setup/loader';
+import { type McpHostParts, mcpPort } from '../mcp/mcp';
 import { AnthropicProvider } from '../providers/anthropic';
 import { DiskCopies } from './copies/copies';
 import type { Home } from './home';
@@ -13,6 +14,7 @@ import { web } from './web';
 /** What differs between the editor and the terminal. */
 export interface HostParts extends Pick<Ports, 'roots' | 'settings' | 'files' | 'search' | 'trust' | 'language'> {
   home: Home;
+  mcp: McpHostParts;
   /** Says where the user's own folders are. */
   env: NodeJS.ProcessEnv;
   /** Gives the Anthropic key, or throws a `Problem` that says how to supply one in this host. */
@@ -47,6 +49,7 @@ export function nodePorts({ home, env, anthropicKey, anthropicUrl, ...own }: Hos
     snapshots,
     copies,
     web,
+    mcp: mcpPort(home, own.mcp),
     quota,
     dispose(): void {
       setup.dispose();

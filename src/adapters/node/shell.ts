@@ -76,15 +76,22 @@ export class SystemShell implements Shell {
     return exitCode === 127 ? 'Install the package bubblewrap.' : `The system refused: ${complaint.trim()}`;
   }
 
-  async run({ command, cwd, confinement, onOutput, signal }: Command): Promise<number | null> {
+  async run({ command, cwd, env, confinement, input, onOutput, onError, signal }: Command): Promise<number | null> {
     signal.throwIfAborted();
-    const free = { file: this.program, args: this.argumentsFor(command) };
+    const free = { file: this.program, args: this.argumentsFor(command, !onError) };
     const launch = confinement
       ? confine(free, cwd, { ...confinement, hidden: [...confinement.hidden, ...this.secrets] })
       : free;
-    const { stdout, stderr, exited, end } = supervise({ ...launch, cwd, env: { ...NON_INTERACTIVE, PWD: cwd } });
+    const { stdin, stdout, stderr, exited, end } = supervise({
+      takesInput: input !== undefined,
+      ...launch,
+      cwd,
+      env: { ...NON_INTERACTIVE, ...env, PWD: cwd },
+    });
     signal.addEventListener('abort', end);
-    for (const stream of [stdout, stderr]) stream.setEncoding('utf8').on('data', onOutput);
+    stdin?.end(input);
+    stdout.setEncoding('utf8').on('data', onOutput);
+    stderr.setEncoding('utf8').on('data', onError ?? onOutput);
     try {
       return await exited;
     } finally {
@@ -92,9 +99,9 @@ export class SystemShell implements Shell {
     }
   }
 
-  private argumentsFor(command: string): string[] {
+  private argumentsFor(command: string, asOneStream: boolean): string[] {
     // One stream keeps errors in their place among the other output.
-    if (this.dialect === 'bash') return ['-c', `exec 2>&1; ${command}`];
+    if (this.dialect === 'bash') return ['-c', asOneStream ? `exec 2>&1; ${command}` : command];
     // PowerShell would write in the legacy code page, and turn any program's failure into exit code 1.
     const script = `[Console]::OutputEncoding = [Text.UTF8Encoding]::new(); ${command}\nif (-not $?) { exit [Math]::Max(1, [int]$LASTEXITCODE) }`;
     return ['-NoProfile', '-NonInteractive', '-Command', script];

@@ -81,7 +81,7 @@ type Saving = <Result>(write: () => Result) => Result;
 
 class DiskChat implements ChatStore {
   readonly blobs: Blobs;
-  private readonly logFile: string;
+  readonly logFile: string;
   /** The end of the last complete line that was read or written. */
   private offset = 0;
   private descriptor?: number;

@@ -3,6 +3,9 @@ import type { Reply } from '../../protocol/replies';
 import { startEpochIfChanged } from '../context/epoch';
 import { shareMemoryIndex } from '../context/memory';
 import { Room } from '../context/room';
+import { atStart, StopHooks } from '../hooks/around-runs';
+import { tellUser } from '../hooks/fire';
+import { shareMcpIndex } from '../mcp/finding';
 import { failureOf, Problem } from '../problem';
 import { Stop } from '../stopping';
 import { OutOfBudget } from '../team/budgets';
@@ -34,6 +37,7 @@ export async function runAgent(seat: Seat): Promise<RunResult> {
     const run: Run = { ...seat, tools: toolsOf(seat), stopwatch: new Stopwatch(), renewedAt: {} };
     startEpochIfChanged(run);
     await shareMemoryIndex(run);
+    await atStart(run);
     result.outcome = await takeSteps(run, result);
   } catch (error) {
     if (signal.reason instanceof Stop) result.outcome = signal.reason.outcome;
@@ -53,6 +57,7 @@ async function takeSteps(run: Run, result: RunResult): Promise<Outcome> {
   const session = log.state.session(sessionId);
   const repeats = new Repeats();
   const finishing = new Finishing(run);
+  const stopHooks = new StopHooks(run);
   let cutReplies = 0;
   let loops = 0;
 
@@ -60,6 +65,11 @@ async function takeSteps(run: Run, result: RunResult): Promise<Outcome> {
   if ((await room.compactIfAsked()) && !session.hasMail) return 'completed';
   for (let step = 1; ; step++) {
     run.signal.throwIfAborted();
+    if (run.halted) {
+      tellUser(run, run.halted);
+      return 'blocked';
+    }
+    shareMcpIndex(run);
     const lastTurn = (loops > 1 && 'loop') || (step > run.role.maxSteps && 'step_limit');
     if (lastTurn) log.note(sessionId, LAST_TURN[lastTurn]);
 
@@ -78,7 +88,7 @@ async function takeSteps(run: Run, result: RunResult): Promise<Outcome> {
     if (reply.stop === 'length') log.note(sessionId, CUT_REPLY);
     else if (!calls.length) {
       const outcome = await finishing.outcome();
-      if (outcome) return outcome;
+      if (outcome && !(await stopHooks.holdBack(result.report))) return outcome;
     } else if (repeats.after(calls, session.results.slice(-calls.length)) && ++loops === 1)
       log.note(sessionId, LOOP_WARNING);
   }

@@ -2,6 +2,7 @@ import type { EventOf, Sighting } from '../../protocol/events';
 import type { Call } from '../../protocol/replies';
 import type { Landing } from '../changes/landing';
 import { boundOutput } from '../context/truncate';
+import { afterCall, beforeCall, type Screened } from '../hooks/around-calls';
 import { landWithEditor } from '../language/landing';
 import { Refusal } from '../permissions/approvals';
 import { permit } from '../permissions/permit';
@@ -19,9 +20,16 @@ interface Step {
   valid: ValidCall | Problem;
 }
 
+/** A call whose edits have yet to land. */
+interface Waiting {
+  callId: string;
+  valid: Screened;
+  output: ToolOutput;
+}
+
 const LONGEST_SUBJECT = 2000;
 
-/** Takes each call of a reply through validate → permission → run → bound → record. */
+/** Takes each call of a reply through validate → hooks → permission → run → bound → record. */
 export async function runCalls(run: Run, calls: Call[]): Promise<void> {
   const batch = new Batch(run);
   for (const group of groupsOf(calls.map((call) => ({ call, valid: validate(run, call) })))) {
@@ -61,7 +69,7 @@ function groupsOf(steps: Step[]): Step[][] {
 /** The calls of one reply. Their edits gather in a draft and land together, and their results wait for that. */
 class Batch {
   private readonly draft: PrivateCopy;
-  private readonly waiting: { callId: string; output: ToolOutput }[] = [];
+  private readonly waiting: Waiting[] = [];
   private readonly seen = new Map<string, Sighting>();
   private editsFailed = false;
 
@@ -69,22 +77,27 @@ class Batch {
     this.draft = new PrivateCopy(run.area, run.chat.host);
   }
 
-  async take({ call, valid }: Step, besideWriters: boolean): Promise<void> {
+  async take({ call, valid: asked }: Step, besideWriters: boolean): Promise<void> {
     const { run, draft } = this;
     const { chat, sessionId, signal } = run;
     const callId = call.id;
-    const name = valid instanceof Problem ? call.name : valid.tool.name;
-    const subject = valid instanceof Problem ? '' : clip(valid.tool.subject(valid.input), LONGEST_SUBJECT);
+    const screened = await beforeCall(run, callId, asked);
+    const shown = screened instanceof Problem ? asked : screened;
+    const name = shown instanceof Problem ? call.name : shown.tool.name;
+    const subject = shown instanceof Problem ? '' : clip(shown.tool.subject(shown.input), LONGEST_SUBJECT);
     chat.log.append({ type: 'tool.started', sessionId, callId, name, subject });
 
     let output: ToolOutput;
+    let permitted: Screened | undefined;
     try {
       signal.throwIfAborted();
-      if (valid instanceof Problem) throw valid;
+      if (screened instanceof Problem) throw screened;
+      const valid = { ...screened, tool: (await screened.tool.present?.(run, callId)) ?? screened.tool };
       if (this.editsFailed && valid.tool.effect === 'command') {
         throw new Refusal('Not run, since an edit before it in this reply was not applied.');
       }
       const places = await permit(run, callId, valid);
+      permitted = valid;
       const seen = (file: string): Sighting | undefined =>
         this.seen.get(file) ?? chat.log.state.session(sessionId).seen.get(file);
       const { tool, input } = valid;
@@ -93,11 +106,11 @@ class Batch {
     } catch (error) {
       if (error instanceof Unsaved) chat.tree.abortAll(error);
       const status = error instanceof Refusal ? 'refused' : 'failed';
-      return this.record(callId, { text: messageOf(signal.aborted ? signal.reason : error) }, status);
+      return this.finish(callId, permitted, { text: messageOf(signal.aborted ? signal.reason : error) }, status);
     }
     if (output.saw) this.seen.set(output.saw.file, output.saw);
-    if (output.drafted) this.waiting.push({ callId, output });
-    else this.record(callId, output, output.failed ? 'failed' : 'done');
+    if (output.drafted) this.waiting.push({ callId, valid: permitted, output });
+    else await this.finish(callId, permitted, output, output.failed ? 'failed' : 'done');
   }
 
   async land(): Promise<void> {
@@ -112,18 +125,21 @@ class Batch {
     this.seen.clear();
     this.editsFailed ||= landings.some(({ result }) => result === 'failed' || result === 'rejected');
     const waiting = this.waiting.splice(0);
-    for (const call of waiting)
-      this.recordLanded(call.callId, call.output, landings, call === waiting.at(-1) ? remarks : '');
+    for (const call of waiting) await this.recordLanded(call, landings, call === waiting.at(-1) ? remarks : '');
   }
 
-  private recordLanded(callId: string, output: ToolOutput, all: Landing[], remarks: string): void {
+  private recordLanded({ callId, valid, output }: Waiting, all: Landing[], remarks: string): Promise<void> {
     const { drafted, detail } = output;
     const keys = new Set(drafted?.map(({ sessionId, file }) => `${sessionId} ${file}`));
     const own = all.filter(({ sessionId, file }) => keys.has(`${sessionId} ${file}`));
     const status = output.failed ? 'failed' : 'done';
     if (own.every(({ result }) => result === 'landed')) {
-      this.record(callId, { ...output, text: remarks ? `${output.text}\n${remarks}` : output.text }, status);
-      return;
+      return this.finish(
+        callId,
+        valid,
+        { ...output, text: remarks ? `${output.text}\n${remarks}` : output.text },
+        status,
+      );
     }
 
     const notes = [...new Set(own.flatMap(({ note }) => note ?? [])), remarks].filter(Boolean).join('\n');
@@ -131,7 +147,14 @@ class Batch {
     const refusedOrFailed = own.some(({ result }) => result === 'failed') ? 'failed' : 'refused';
     // An edit's own text shows lines that are not in the file. A child's report still holds.
     const text = detail?.kind === 'edit' ? notes : `${output.text}\n${notes}`;
-    this.record(callId, { text, detail }, isThere ? 'done' : refusedOrFailed);
+    return this.finish(callId, valid, { text, detail }, isThere ? 'done' : refusedOrFailed);
+  }
+
+  /** Hooks see only the results of calls that ran. */
+  private async finish(callId: string, ran: Screened | undefined, output: ToolOutput, status: Status): Promise<void> {
+    const failed = status === 'failed';
+    const result = ran && status !== 'refused' ? await afterCall(this.run, callId, ran, { ...output, failed }) : output;
+    this.record(callId, result, status);
   }
 
   private record(callId: string, { text, detail, saw, attachment, kept }: ToolOutput, status: Status): void {

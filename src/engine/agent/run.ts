@@ -15,6 +15,7 @@ import type { Tree } from '../team/tree';
 import type { Place } from '../work-area/paths';
 import type { PrivateCopy } from '../work-area/private-copy';
 import type { WorkArea } from '../work-area/work-area';
+import type { Workspace } from '../work-area/workspace';
 
 /** What all the agents of a chat share. */
 export interface ChatParts {
@@ -26,6 +27,8 @@ export interface ChatParts {
   tree: Tree;
   jobs: Jobs;
   sandbox: Sandbox;
+  /** For a program that works on the user's files whichever agent calls it, as an MCP server does. */
+  workspace: Pick<Workspace, 'watching'>;
   encodingOf(file: string): string;
   /** The one way that an agent runs, whether it is the lead or a child. */
   run(seat: Seat): Promise<RunResult>;
@@ -52,6 +55,8 @@ export interface Seat {
 export interface Run extends Seat, Spender {
   role: Role;
   tools: readonly Tool[];
+  /** Why a hook has ended the run. */
+  halted?: string;
 }
 
 export interface RunResult {
@@ -105,9 +110,13 @@ export interface Tool<Input = unknown> {
   name: string;
   description: string;
   schema: z.ZodType<Input>;
+  /** What the model is shown in place of `schema`, where another program checks the arguments. */
+  jsonSchema?: Record<string, unknown>;
   effect: Effect;
   /** Reached through `find_tools` and `use_tool`, so that it costs no tokens until it is wanted. */
   rare?: boolean;
+  /** It is judged by its name, and needs approval unless a rule allows it. */
+  asks?: boolean;
   only?: 'lead' | 'child';
   /** It cannot see the reply's draft, so the edits before it land first. */
   seesLandedEdits?: boolean;
@@ -116,6 +125,8 @@ export interface Tool<Input = unknown> {
   paths?(input: Input): PathUse[];
   /** How many agents that may write the call starts in the foreground. */
   writers?(input: Input, run: Run): number;
+  /** For a tool of another program: starts that, and gives the tool as it now stands. */
+  present?(run: Run, callId: string): Promise<Tool>;
   run(input: Input, context: ToolContext): Promise<ToolOutput>;
 }
 

@@ -1,5 +1,6 @@
 import type * as z from 'zod';
 import type { Call } from '../../protocol/replies';
+import { mcpToolNamed } from '../mcp/tools';
 import { Problem } from '../problem';
 import { specOf, USE_TOOL } from '../tools/specs';
 import type { Run, Tool } from './run';
@@ -16,7 +17,7 @@ export function validate(run: Run, call: Pick<Call, 'name' | 'input' | 'malforme
     const inner = parse(USE_TOOL, call.input);
     return inner instanceof Problem ? inner : validate(run, inner.input);
   }
-  const tool = run.tools.find(({ name }) => name === call.name);
+  const tool = run.tools.find(({ name }) => name === call.name) ?? mcpToolNamed(run, call.name);
   if (!tool) {
     const names = run.tools.map(({ name }) => name).join(', ');
     return new Problem(`You have no tool named "${call.name}". Your tools are: ${names}.`);

@@ -1,4 +1,5 @@
 import type { Run } from '../agent/run';
+import { atSessionStart, beforeCompaction } from '../hooks/around-runs';
 import type { Message } from '../ports';
 import { restate, trueQuotes } from './restate';
 import { summarise } from './summarise';
@@ -64,6 +65,7 @@ export async function compact(
   const before = { summary: earlier?.summary ?? '', quotes: earlier?.quotes ?? [] };
   if (!tail || replaced - tokensIn(restate(run, { upTo, space, ...before }).text) < leastGain) return 'pointless';
 
+  await beforeCompaction(run, trigger === 'asked', focus);
   chat.log.append({ type: 'context.compacting', sessionId });
   const summaryTokens = Math.min(MOST_SUMMARY_TOKENS, space * SUMMARY_SHARE, replaced / 3);
   const summary = await summarise(run, {
@@ -88,6 +90,7 @@ export async function compact(
     quotes,
     kept,
   });
+  await atSessionStart(run, 'compact');
   return 'done';
 }
 

@@ -32,7 +32,7 @@ export interface RoleRecord {
 }
 
 const MESSAGING = ['post', 'follow', 'ask_parent', 'skill_query'];
-const READING = ['read', 'glob', 'grep', 'language', ...MESSAGING, 'notes', 'recall', 'memory'];
+const READING = ['read', 'glob', 'grep', 'language', ...MESSAGING, 'notes', 'recall', 'memory', 'mcp__*'];
 const CODING = [...READING, 'edit', 'write', 'move', 'delete', 'rename', 'notebook', 'bash', 'job', 'question', 'todo'];
 const READERS = ['researcher', 'librarian', 'advisor', 'analyst', 'critic', 'viewer'];
 const SPECIALISTS = ['coder', 'worker', ...READERS];

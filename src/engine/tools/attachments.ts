@@ -1,5 +1,7 @@
+import type { Attachment } from '../../protocol/events';
 import { MEGABYTE } from '../../protocol/settings';
 import type { ToolContext, ToolOutput } from '../agent/run';
+import type { Blobs } from '../ports';
 import { Problem } from '../problem';
 import type { Place } from '../work-area/paths';
 
@@ -12,15 +14,25 @@ const KINDS: [start: RegExp, mediaType: string, mostMb: number][] = [
   [/^%PDF-\d/, 'application/pdf', 20],
 ];
 
+function kindOf(bytes: Buffer): (typeof KINDS)[number] | undefined {
+  return KINDS.find(([start]) => start.test(bytes.toString('latin1', 0, 16)));
+}
+
+/** Nothing for bytes that a model does not take. */
+export function attachmentOf(blobs: Blobs, bytes: Buffer): Attachment | undefined {
+  const [, mediaType, mostMb = 0] = kindOf(bytes) ?? [];
+  return mediaType && bytes.length <= mostMb * MEGABYTE ? { blob: blobs.put(bytes), mediaType } : undefined;
+}
+
 /** An image or a PDF as something for the model to look at; nothing for any other file. */
 export function attach({ run }: ToolContext, { file, label }: Place, bytes: Buffer): ToolOutput | undefined {
-  const [, mediaType, mostMb = 0] = KINDS.find(([start]) => start.test(bytes.toString('latin1', 0, 16))) ?? [];
+  const [, mediaType, mostMb = 0] = kindOf(bytes) ?? [];
   if (!mediaType) return undefined;
   if (bytes.length > mostMb * MEGABYTE)
     throw new Problem(`${label} is past the ${mostMb} MB that a model takes. Use a smaller copy.`);
   return {
     text: `${label} (${mediaType}, ${bytes.length} bytes)`,
-    attachment: { blob: run.chat.log.store.blobs.put(bytes), mediaType },
+    attachment: attachmentOf(run.chat.log.store.blobs, bytes),
     detail: { kind: 'read', file, line: 1, summary: mediaType },
   };
 }

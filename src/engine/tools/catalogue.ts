@@ -1,4 +1,5 @@
 import type { Seat, Tool } from '../agent/run';
+import { MCP_PREFIX } from '../mcp/names';
 import { allows } from '../permissions/rights';
 import { delegatesOf } from '../roles/roles';
 import { askParent } from './ask-parent';
@@ -49,5 +50,6 @@ export function toolsOf({ role, rights, depth, chat }: Seat): Tool[] {
     (tool) => role.tools.includes(tool.name) && allows(rights, tool.effect) && (tool.only ?? place) === place,
   );
   const tools = [...own, ...(delegatesOf(role, depth, chat.host.ports.settings()).length ? DELEGATING : [])];
-  return tools.some((tool) => tool.rare) ? [...tools, findTools] : tools;
+  const hasMore = tools.some((tool) => tool.rare) || role.tools.some((name) => name.startsWith(MCP_PREFIX));
+  return hasMore ? [...tools, findTools] : tools;
 }

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { defineTool } from '../agent/run';
-import { FIND_TOOLS, specOf } from './specs';
+import { findMcpTools } from '../mcp/finding';
+import { describeTool, FIND_TOOLS } from './specs';
 
 export const findTools = defineTool({
   name: FIND_TOOLS,
@@ -9,14 +10,12 @@ export const findTools = defineTool({
   effect: 'read',
   subject: (input) => input.query,
 
-  async run({ query }, { run }) {
+  async run({ query }, { run, callId }) {
     const rare = run.tools.filter((tool) => tool.rare);
-    const named = rare.filter(({ name }) => query.toLowerCase().includes(name));
-    const specs = (named.length ? named : rare).map(specOf);
-    return {
-      text: specs
-        .map(({ name, description, schema }) => `${name}: ${description}\n${JSON.stringify(schema)}`)
-        .join('\n\n'),
-    };
+    const words: string[] = query.toLowerCase().match(/[\w-]+/g) ?? [];
+    const named = rare.filter(({ name }) => words.includes(name));
+    const outside = named.length && named.length === words.length ? [] : await findMcpTools(run, callId, query);
+    const own = named.length || outside.length ? named : rare;
+    return { text: [...own.map(describeTool), ...outside].join('\n\n') || 'No tool matches.' };
   },
 });

@@ -33,6 +33,10 @@ export function specOf(tool: Pick<Tool, 'name' | 'description' | 'schema'>): Too
   return spec;
 }
 
+export function describeTool(tool: Tool): string {
+  return `${tool.name}: ${tool.description}\n${JSON.stringify(tool.jsonSchema ?? specOf(tool).schema)}`;
+}
+
 /** The pipeline unwraps this into a call of the tool that it names. */
 export const USE_TOOL = {
   name: 'use_tool',

@@ -48,6 +48,8 @@ export class CopyCommands {
     const { ports, paths } = this.host;
     const { copy, into } = await this.inTurn(() => this.prepare(asked));
     const output = into.reversed().stream(asked.onOutput);
+    const errors = asked.onError && into.reversed().stream(asked.onError);
+    const variables = Object.entries(asked.env ?? {}).map(([name, value]) => [name, value && into.inText(value)]);
     const folders = ports.roots.map(({ path }) => into.ofPath(path) as string);
     const confinement = asked.confined ? confinementOf(ports, folders) : undefined;
     // The copy's links and its git directory lead to the user's folders, which the sandbox may otherwise hide.
@@ -58,7 +60,9 @@ export class CopyCommands {
         const exitCode = await ports.shell.run({
           command: new Relocation(copy.mirrored, copy.userHome).inText(asked.command),
           cwd: into.ofPath(asked.cwd) ?? asked.cwd,
-          env: copy.environment,
+          env: { ...copy.environment, ...Object.fromEntries(variables) },
+          input: asked.input && into.inText(asked.input),
+          onError: errors?.write,
           confinement: confinement && { ...confinement, readOnly: [...confinement.readOnly, ...readable] },
           onOutput: output.write,
           signal,
@@ -67,6 +71,7 @@ export class CopyCommands {
       });
     } finally {
       output.end();
+      errors?.end();
       await this.inTurn(() => this.collect(asked.sessionId)).finally(() => this.running.delete(asked));
     }
 

@@ -102,6 +102,19 @@ export class Workspace implements WorkArea {
     }
   }
 
+  /** For work that another program does on the files: what changes meanwhile is recorded as a command's would be. */
+  async watching<Result>(sessionId: string, signal: AbortSignal, work: () => Promise<Result>): Promise<Result> {
+    const { commands } = this.parts.host;
+    await this.saveBuffers();
+    const watcher = this.watcherFor(sessionId);
+    const isWatched = await commands.begin(watcher, signal);
+    try {
+      return await work();
+    } finally {
+      if (isWatched) this.scanned = commands.end(watcher);
+    }
+  }
+
   /** A command must see the same text that the agent does. */
   private async saveBuffers(): Promise<string[]> {
     const { ports, paths, commands } = this.parts.host;

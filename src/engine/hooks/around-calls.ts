@@ -1,0 +1,91 @@
+import type { HookEvent } from '../../protocol/hooks';
+import type { Run, Seat, ToolOutput } from '../agent/run';
+import { type ValidCall, validate } from '../agent/validate';
+import { Refusal } from '../permissions/approvals';
+import { Problem } from '../problem';
+import { type ClaudeCall, claudeCall, claudeResponse, rewritten, standIns, textOfResponse } from './claude-calls';
+import { meetsCondition } from './condition';
+import { type Firing, fire, hooksFor, joined } from './fire';
+
+/** A call as the hooks before it left it. */
+export interface Screened extends ValidCall {
+  /** Rules that deny or ask still come before an `allow`. */
+  verdict?: { action: 'allow' } | { action: 'ask'; reason: string };
+  /** For the model, after the result. */
+  remarks?: string;
+}
+
+async function filesOf({ chat }: Seat, { tool, input }: ValidCall): Promise<string[]> {
+  const places = (tool.paths?.(input) ?? []).map(({ path, use }) => chat.host.paths.resolve(path, use !== 'unlink'));
+  // A path that cannot be resolved fails the call at its next stage.
+  return (await Promise.all(places).catch(() => [])).map(({ file }) => file);
+}
+
+async function firingsOf(seat: Seat, event: HookEvent, call: ValidCall, more: object): Promise<Firing[]> {
+  const files = await filesOf(seat, call);
+  const own = claudeCall(call, files);
+  const parts = event === 'PreToolUse' ? standIns(call, files) : [];
+  const firings: Firing[] = [];
+  for (const hook of hooksFor(seat, event)) {
+    const nameFor = ({ names }: ClaudeCall): string | undefined =>
+      names.find((name) => hook.matcher?.test(name) ?? true);
+    const views = [own, ...parts].filter(nameFor);
+    if (!views.length || (hook.condition && !(await meetsCondition(seat, hook.condition, call, files)))) continue;
+    for (const view of views)
+      firings.push({ hook, fields: { tool_name: nameFor(view), tool_input: view.input, ...more } });
+  }
+  return firings;
+}
+
+/** Gives a `Refusal` if a hook blocks the call. */
+export async function beforeCall(run: Run, callId: string, call: ValidCall | Problem): Promise<Screened | Problem> {
+  if (run.halted) return new Refusal(`Not run. ${run.halted}`);
+  if (call instanceof Problem || !hooksFor(run, 'PreToolUse').length) return call;
+  const answers = await fire(run, await firingsOf(run, 'PreToolUse', call, { tool_use_id: callId }));
+  const [block, halt, ask] = [joined(answers, 'block'), joined(answers, 'halt'), joined(answers, 'ask')];
+  if (halt) run.halted = `A hook stopped the agent: ${halt}`;
+  if (block || halt) return new Refusal(`A hook blocked this call: ${block || halt}`);
+
+  const updated = standIns(call, ['']).length ? undefined : answers.findLast(({ input }) => input)?.input;
+  const valid = updated ? validate(run, { name: call.tool.name, input: rewritten(call, updated) }) : call;
+  if (valid instanceof Problem) return new Refusal(`A hook rewrote this call, wrongly. ${valid.message}`);
+  const subject = valid.tool.subject(valid.input);
+  const remarks = [
+    subject !== call.tool.subject(call.input) && `A hook changed this call to: ${subject}`,
+    joined(answers, 'context'),
+  ];
+  const allowed = answers.some(({ allows }) => allows) ? ({ action: 'allow' } as const) : undefined;
+  return {
+    ...valid,
+    verdict: ask ? { action: 'ask', reason: `A hook asks for your approval: ${ask}` } : allowed,
+    remarks: remarks.filter(Boolean).join('\n'),
+  };
+}
+
+/** The result as the hooks after the call leave it. For an edit, that is once it has landed. */
+export async function afterCall(run: Run, callId: string, call: Screened, output: ToolOutput): Promise<ToolOutput> {
+  const event = output.failed ? 'PostToolUseFailure' : 'PostToolUse';
+  const added = [call.remarks];
+  let { text } = output;
+  const result = output.failed ? { error: text, is_interrupt: false } : { tool_response: claudeResponse(call, output) };
+  const firings = hooksFor(run, event).length
+    ? await firingsOf(run, event, call, { ...result, tool_use_id: callId })
+    : [];
+  if (firings.length) {
+    const { effect } = call.tool;
+    const file = output.detail?.kind === 'edit' ? output.detail.file : undefined;
+    const bytes = async (): Promise<Buffer> =>
+      (file && (await run.area.read(file).catch(() => null))?.bytes) || Buffer.alloc(0);
+    const before = await bytes();
+    const answers = await fire(run, firings, effect === 'edit' || effect === 'command');
+    const [block, halt] = [joined(answers, 'block'), joined(answers, 'halt')];
+    const replacement = answers.findLast(({ response }) => response !== undefined);
+    if (replacement) text = textOfResponse(replacement.response);
+    if (halt) run.halted = `A hook stopped the agent: ${halt}`;
+    if (!before.equals(await bytes()))
+      added.push('A hook then changed the file. Read it before you edit those lines again.');
+    added.push(block && `A hook objects: ${block}`, joined(answers, 'context'));
+  }
+  const remarks = added.filter(Boolean).join('\n');
+  return { ...output, text: remarks ? `${text}\n<tutti>${remarks}</tutti>` : text };
+}

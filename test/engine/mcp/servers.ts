@@ -1,0 +1,38 @@
+// Definitions of the servers that the tests run.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import fs from 'node:fs';
+import net from 'node:net';
+import path from 'node:path';
+import { onTestFinished } from 'vitest';
+import { scratchFolder } from '../../support/project';
+
+const reference = (name) =>
+  path.resolve(import.meta.dirname, `../../../node_modules/@modelcontextprotocol/server-${name}/dist/index.js`);
+
+export const EVERYTHING = { command: process.execPath, args: [reference('everything')] };
+export const FILESYSTEM = { command: process.execPath, args: [reference('filesystem'), '.'] };
+
+/** The reference server over `streamableHttp` or `sse`. */
+export async function everythingOver(transport) {
+  const probe = net.createServer().listen(0, '127.0.0.1');
+  await once(probe, 'listening');
+  const { port } = probe.address();
+  await once(probe.close(), 'close');
+  const child = spawn(process.execPath, [reference('everything'), transport], {
+    env: { PORT: port },
+    stdio: ['ignore', 'ignore', 'pipe'],
+  });
+  onTestFinished(() => void child.kill('SIGKILL'));
+  await new Promise((resolve) => child.stderr.on('data', (text) => String(text).includes(port) && resolve(true)));
+  return { url: `http://127.0.0.1:${port}/${transport === 'sse' ? 'sse' : 'mcp'}` };
+}
+
+export function awkward(env = {}, more = {}) {
+  const file = path.join(scratchFolder(), 'events');
+  const args = [path.join(import.meta.dirname, 'awkward-server.mjs')];
+  return {
+    server: { command: process.execPath, args, env: { EVENTS: file, ...env }, ...more },
+    events: () => (fs.existsSync(file) ? fs.readFileSync(file, 'utf8').trim().split('\n') : []),
+  };
+}
