@@ -46,7 +46,7 @@ export class ChatLog {
   catchUp(): void {
     if (this.damage) throw this.damage;
     try {
-      for (const line of this.store.readNew()) this.take(this.parse(line));
+      for (const line of this.store.readNew()) this.emit(this.takeStored(line));
     } catch (error) {
       this.damage = error;
       throw error;
@@ -83,6 +83,7 @@ export class ChatLog {
     const stamped = { seq: this.events.length, time: Date.now(), ...event } as ChatEvent;
     this.store.append(JSON.stringify(stamped));
     this.take(stamped);
+    this.emit(stamped);
   }
 
   /** Posts a message, and gives its id. A request, a brief and a result wake their reader, unless it says otherwise. */
@@ -172,20 +173,24 @@ export class ChatLog {
   private take(event: ChatEvent): void {
     this.events.push(event);
     this.state.apply(event);
-    this.emit(event);
   }
 
-  private parse(line: string): ChatEvent {
+  private takeStored(line: string): ChatEvent {
     const where = `The chat in ${this.store.folder}`;
+    const seq = this.events.length;
     try {
       const value = JSON.parse(line);
-      if (!this.events.length && value.version > LOG_VERSION) {
+      if (!seq && value.version > LOG_VERSION) {
         throw new NewerFormat(`${where} has format ${value.version}, from a newer Tutti. Update Tutti to open it.`);
       }
-      return ChatEvent.parse(value);
+      const event = ChatEvent.parse(value);
+      // With a line lost or repeated, an undo would be worked out from the wrong history.
+      if (event.seq !== seq) throw new RangeError();
+      this.take(event);
+      return event;
     } catch (error) {
-      if (error instanceof Problem) throw error;
-      throw new Problem(`${where} is damaged at line ${this.events.length + 1} of its log, and was left as it is.`);
+      if (error instanceof NewerFormat) throw error;
+      throw new Problem(`${where} is damaged at line ${seq + 1} of its log, and was left as it is.`);
     }
   }
 }
