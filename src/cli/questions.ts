@@ -17,6 +17,8 @@ const WISHES: Record<Exclude<Approval['kind'], 'question' | 'budget'>, string> =
   checks: 'run these checks',
   read: 'read',
   write: 'change',
+  tool: 'call',
+  task: 'give a task to',
   web: 'fetch',
   connect: 'connect to',
   memory: 'change its memory',

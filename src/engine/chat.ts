@@ -58,7 +58,7 @@ export class Chat {
     const log: ChatLog = new ChatLog(id, store, () => store.saveSummary(summarise(log.state)));
     const writer = new Writer(host, log);
     const review = new Review(host, log, writer);
-    const approvals = new Approvals(log, host.unattended);
+    const approvals = new Approvals(log, host.unattended, host.ports.savedRules);
     const budgets = new Budgets(log, approvals, () => host.ports.settings());
     const tree = new Tree(log, (ended) => this.lead.wakeIfThereIsMail(ended));
     const encodingOf = (file: string): string => host.ports.files.encodingOf(file);
@@ -150,6 +150,7 @@ export class Chat {
     if (this.isEmpty) Object.assign(this.firstChoices, choices);
     else if (Object.keys(choices).length)
       await this.log.hold(() => this.log.append({ type: 'chat.configured', ...choices }));
+    if (sandbox) await this.approvals.releaseCovered();
   }
 
   /** Resolves when the lead, or the specialist that the text addresses, has answered. Background tasks may go on. */

@@ -1,6 +1,7 @@
 import type { Attachment, Delta } from '../protocol/events';
 import type { Diagnostic, LineRange, Position, SourceLine } from '../protocol/language';
 import type { McpContent, McpInput, McpOffer, McpResult, McpTarget, McpTool } from '../protocol/mcp';
+import type { Rule } from '../protocol/permissions';
 import type { Block, Reply, ToolSpec, Usage } from '../protocol/replies';
 import type { Settings } from '../protocol/settings';
 import type { Setup } from '../protocol/setup';
@@ -24,6 +25,9 @@ export interface Ports {
   web: Web;
   mcp: Mcp;
   trust: Trust;
+  savedRules: SavedRules;
+  /** What `~` stands for. */
+  userHome: string;
   setup: SetupFiles;
   /** Only in an editor. */
   language?: Language;
@@ -229,6 +233,8 @@ export interface Copies {
 
 /** Reads the user's repositories, and never writes to them. Outside a repository there is nothing to give. */
 export interface Git {
+  /** The top folder of the repository that holds this one. */
+  topOf(root: string): string | undefined;
   branchOf(root: string): Promise<string | undefined>;
   /** Each time that a checkout, pull, merge, rebase or reset moved HEAD since then, oldest first. */
   movesSince(root: string, time: number): Promise<{ from: string; to: string }[]>;
@@ -280,6 +286,13 @@ export interface Trust {
   revoke(root: string): number;
   /** After `decided`, whatever called `admits` must load again. Gives a function that ends this. */
   subscribe(listener: (change: 'skipped' | 'decided') => void): () => void;
+}
+
+/** What the user allowed for this project with "always". */
+export interface SavedRules {
+  list(): Rule[];
+  add(rule: Rule): void;
+  remove(rule: Rule): void;
 }
 
 /** The rules, agents, skills and the like that the project and the user have, for Tutti or another tool. */

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { Cause, Change, EditingMode, KeptEdit, Verdict } from './changes';
 import { CONTEXT_EVENTS } from './context';
+import { Rule } from './permissions';
 import { Reply, ToolSpec, Usage } from './replies';
 import { Measure, NodeState, PlanNode, TeamMessage, Todo } from './team';
 
@@ -52,12 +53,27 @@ export const Approval = z.object({
   id: z.string(),
   sessionId: z.string(),
   callId: z.string().optional(),
-  kind: z.enum(['command', 'checks', 'read', 'write', 'web', 'connect', 'budget', 'question', 'memory']),
+  kind: z.enum([
+    'command',
+    'checks',
+    'read',
+    'write',
+    'tool',
+    'task',
+    'web',
+    'connect',
+    'budget',
+    'question',
+    'memory',
+  ]),
   /** The exact command, commands, path or address; the budget that was reached; the question. */
   subject: z.string(),
   /** Why this needs the user, as a sentence. */
   reason: z.string(),
   choices: z.array(z.string()).optional(),
+  /** Together these would allow it, and its like, from now on. */
+  rules: z.array(Rule).optional(),
+  offersSandbox: z.boolean().optional(),
 });
 export type Approval = z.infer<typeof Approval>;
 
@@ -217,6 +233,7 @@ export const ChatEvent = z.discriminatedUnion('type', [
   z.object({ ...stamp, ...kept, type: z.literal('copy.written'), owner: z.string() }),
   /** The user made a new request in place of resuming. */
   z.object({ ...stamp, type: z.literal('chat.movedOn') }),
+  z.object({ ...stamp, type: z.literal('rule.granted'), rule: Rule, holds: z.boolean() }),
   z.object({ ...stamp, type: z.literal('approval.asked'), approval: Approval }),
   z.object({
     ...stamp,

@@ -31,3 +31,15 @@ export const Rules = z.array(Rule).max(5000);
 export function ruleText({ tool, pattern = '*', action }: Rule): string {
   return `${action} ${tool} "${pattern}"`;
 }
+
+export const GrantScope = z.enum(['chat', 'project']);
+
+/** A rule that the user made by answering "always". */
+export interface Grant {
+  rule: Rule;
+  scope: z.infer<typeof GrantScope>;
+}
+
+/** The answer "always": a pattern for each of the rules that the approval offered, as the user left it. */
+export const Always = z.object({ scope: GrantScope, patterns: z.array(z.string()) });
+export type Always = z.infer<typeof Always>;

@@ -86,11 +86,13 @@ export interface Setup {
   agents: AgentFile[];
   skills: SkillFile[];
   commands: Prompted[];
+  /** From other tools' settings. They are read before Tutti's own. */
+  permissions: Rule[];
   /** Sound files that are not in use. */
   skipped: Omit<SetupProblem, 'line'>[];
   problems: SetupProblem[];
 }
 
 export function emptySetup(): Setup {
-  return { rules: [], agents: [], skills: [], commands: [], skipped: [], problems: [] };
+  return { rules: [], agents: [], skills: [], commands: [], permissions: [], skipped: [], problems: [] };
 }

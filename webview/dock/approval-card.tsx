@@ -11,6 +11,8 @@ const WISHES: Record<Approval['kind'], string> = {
   read: 'wants to read',
   write: 'wants to change',
   checks: 'wants to check its plan with',
+  tool: 'wants to call',
+  task: 'wants to give a task to',
   web: 'wants to fetch',
   connect: 'wants to connect to',
   budget: 'has reached a budget',

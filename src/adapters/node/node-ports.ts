@@ -1,4 +1,6 @@
+import os from 'node:os';
 import type { Ports } from '../../engine/ports';
+import { StoredRules } from '../config/saved-rules';
 import { SetupLoader, userFolders } from '../config/setup/loader';
 import { type McpHostParts, mcpPort } from '../mcp/mcp';
 import { AnthropicProvider } from '../providers/anthropic';
@@ -45,6 +47,8 @@ export function nodePorts({ home, env, anthropicKey, anthropicUrl, ...own }: Hos
     providers: { anthropic: new AnthropicProvider(anthropicKey, anthropicUrl) },
     shell: new SystemShell([home.folder]),
     git: repositories,
+    savedRules: new StoredRules(home, own.roots[0].path),
+    userHome: userFolders(home.folder, env).home ?? os.homedir(),
     storage: new DiskStorage(home, own.roots[0].path, quota),
     snapshots,
     copies,

@@ -43,6 +43,8 @@ async function ask(root: string, ...args: string[]): Promise<string> {
 
 /** The user's own repositories, read and never written. */
 export const repositories: Git = {
+  topOf: topOfRepository,
+
   /** Every write asks this, so it reads a file where it can, and starts no process. */
   async branchOf(root): Promise<string | undefined> {
     const file = headFileOf(root);

@@ -96,12 +96,12 @@ class Batch {
       if (this.editsFailed && valid.tool.effect === 'command') {
         throw new Refusal('Not run, since an edit before it in this reply was not applied.');
       }
-      const places = await permit(run, callId, valid);
+      const allowed = await permit(run, callId, valid);
       permitted = valid;
       const seen = (file: string): Sighting | undefined =>
         this.seen.get(file) ?? chat.log.state.session(sessionId).seen.get(file);
       const { tool, input } = valid;
-      const work = (): Promise<ToolOutput> => tool.run(input, { run, callId, draft, places, seen, besideWriters });
+      const work = (): Promise<ToolOutput> => tool.run(input, { run, callId, draft, ...allowed, seen, besideWriters });
       output = await (tool.effect === 'delegate' || tool.effect === 'ask' ? work() : chat.budgets.work(run, work));
     } catch (error) {
       if (error instanceof Unsaved) chat.tree.abortAll(error);

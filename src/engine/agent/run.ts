@@ -1,5 +1,6 @@
 import type * as z from 'zod';
 import type { Attachment, Failure, Outcome, Sighting, ToolDetail } from '../../protocol/events';
+import type { Rule } from '../../protocol/permissions';
 import type { Rights } from '../../protocol/settings';
 import type { Edit } from '../changes/edit';
 import type { Review } from '../changes/review';
@@ -44,6 +45,8 @@ export interface Seat {
   depth: number;
   /** The narrower of its role's and its parent's. */
   rights: Rights;
+  /** Its ancestors' roles' rules, each of which it must satisfy too. */
+  inherited?: readonly (readonly Rule[])[];
   area: WorkArea;
   signal: AbortSignal;
   /** For a plan's node: its place in the plan's queue, and the commands that the user approved for the plan. */
@@ -85,6 +88,8 @@ export interface ToolContext {
   draft: PrivateCopy;
   /** The call's `paths`, resolved and allowed. */
   places: Place[];
+  /** A command was allowed on the understanding that it runs in the sandbox. */
+  confined: boolean;
   /** The version of a file that the agent knows. */
   seen(file: string): Sighting | undefined;
   /** This call and its neighbours start more than one writer. */
@@ -123,6 +128,7 @@ export interface Tool<Input = unknown> {
   /** What the call is about, in a few words; for a command, exactly what the user approves. */
   subject(input: Input): string;
   paths?(input: Input): PathUse[];
+  leavesSandbox?(input: Input): boolean;
   /** How many agents that may write the call starts in the foreground. */
   writers?(input: Input, run: Run): number;
   /** For a tool of another program: starts that, and gives the tool as it now stands. */

@@ -2,15 +2,14 @@ import type { HookEvent } from '../../protocol/hooks';
 import type { Run, Seat, ToolOutput } from '../agent/run';
 import { type ValidCall, validate } from '../agent/validate';
 import { Refusal } from '../permissions/approvals';
+import type { JudgedCall } from '../permissions/permit';
 import { Problem } from '../problem';
 import { type ClaudeCall, claudeCall, claudeResponse, rewritten, standIns, textOfResponse } from './claude-calls';
 import { meetsCondition } from './condition';
 import { type Firing, fire, hooksFor, joined } from './fire';
 
 /** A call as the hooks before it left it. */
-export interface Screened extends ValidCall {
-  /** Rules that deny or ask still come before an `allow`. */
-  verdict?: { action: 'allow' } | { action: 'ask'; reason: string };
+export interface Screened extends JudgedCall {
   /** For the model, after the result. */
   remarks?: string;
 }

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { McpContent, McpOffer, McpResult, McpTool } from '../../protocol/mcp';
 import type { Seat, Tool, ToolContext, ToolOutput } from '../agent/run';
 import { Refusal } from '../permissions/approvals';
-import { allows } from '../permissions/rights';
+import { mayUse } from '../permissions/permit';
 import type { McpConnection } from '../ports';
 import { messageOf, Problem } from '../problem';
 import { attachmentOf } from '../tools/attachments';
@@ -32,9 +32,7 @@ export function sourcesOf({ chat, role }: Seat): ToolSource[] {
 
 /** Those of a server's known tools that this agent may use. */
 export function toolsFor(seat: Seat, source: ToolSource): Tool[] {
-  return [...knownTools(source).values()].filter(
-    ({ name, effect }) => isListed(seat.role.tools, name) && allows(seat.rights, effect),
-  );
+  return [...knownTools(source).values()].filter((tool) => isListed(seat.role.tools, tool.name) && mayUse(seat, tool));
 }
 
 /** The tool of a call. Until its server has answered, one that is not known is taken to write. */

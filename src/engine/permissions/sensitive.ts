@@ -2,13 +2,19 @@
 const SECRET_FILE =
   /(^|\/)(\.env(\.(?!example$|sample$|template$|dist$)[^/]+)?|\.npmrc|\.netrc|\.pypirc|id_(rsa|dsa|ecdsa|ed25519)|[^/]+\.(pem|key|p12|pfx))$/i;
 
-const CONTROL_FILE = /(^|\/)(\.git|\.tutti|\.vscode)(\/|$)|\.code-workspace$/i;
+const CONTROL_FILE =
+  /(^|\/)(\.git|\.tutti|\.vscode|\.husky|\.devcontainer|\.(claude|cursor|opencode)|\.mcp\.json|opencode\.jsonc?)(\/|$)|\.code-workspace$/i;
 
 export function holdsSecrets(path: string): boolean {
   return SECRET_FILE.test(path);
 }
 
-/** Files that configure git, Tutti or the editor, and can make them run a program. */
+/** A key or a `.env` file, which is seldom kept anywhere else. */
+export function isKeyFile(path: string): boolean {
+  return holdsSecrets(path) && !/(^|\/)\.(npm|net|pypi)rc$/i.test(path);
+}
+
+/** Files that configure git, Tutti, another agent or the editor, and can make them run a program. */
 export function controlsTools(path: string): boolean {
   return CONTROL_FILE.test(path);
 }

@@ -1,8 +1,12 @@
+import type { Rule } from '../../protocol/permissions';
 import type { Run } from '../agent/run';
 import type { WebPage } from '../ports';
 import { Problem } from '../problem';
 import { TimeLimit, withTimeLimit } from '../stopping';
 import { Refusal } from './approvals';
+import { matchesText } from './patterns';
+import { settle } from './permit';
+import { ALLOWED, isFor, Rulebook, type Verdict } from './rulebook';
 
 const MOST_REDIRECTS = 5;
 const TIME_LIMIT_MS = 30_000;
@@ -18,9 +22,24 @@ function urlOf(address: string, base?: URL): URL {
   return url;
 }
 
+/** A rule's pattern is for a host, or for a whole address. */
+function judgeOf(run: Run, { host, hostname, href }: URL, isKnown: boolean): () => Verdict[] {
+  const covers = (rule: Rule): boolean =>
+    isFor(rule, 'web_fetch') &&
+    [host, hostname.replace(/\.$/, ''), href].some((text) =>
+      matchesText(rule.pattern?.toLowerCase() ?? '*', text.toLowerCase()),
+    );
+  const offer: Rule = { tool: 'web_fetch', pattern: host, action: 'allow' };
+  const reason = `This chat has not fetched from ${host} before. To allow it covers that host for the whole chat.`;
+  return () => {
+    const isAllowed = isKnown || run.chat.log.state.allowedHosts.has(host);
+    return [new Rulebook(run).decide(covers, isAllowed ? { ...ALLOWED, offer } : { action: 'ask', reason, offer })];
+  };
+}
+
 /** Fetches a page, with the approval and the address guard at every redirect. `trusted` is the user's own address. */
 export async function fetchPage(run: Run, callId: string, address: string, trusted = false): Promise<Page> {
-  const { chat, sessionId } = run;
+  const { chat } = run;
   const { web, settings } = chat.host.ports;
   const { isListed, isPrivateAddress } = await import('./addresses');
   const first = urlOf(address);
@@ -28,10 +47,9 @@ export async function fetchPage(run: Run, callId: string, address: string, trust
   for (let url = first, redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
     const { host } = url;
     const isUsersOwn = trusted && host === first.host;
-    if (!isUsersOwn && !isListed(url, settings().web.allowedHosts) && !chat.log.state.allowedHosts.has(host)) {
-      const reason = `This chat has not fetched from ${host} before. To allow it covers that host for the whole chat.`;
-      await chat.approvals.ask({ sessionId, callId, kind: 'web', subject: url.href, reason }, run.signal);
-    }
+    const known = isUsersOwn || isListed(url, settings().web.allowedHosts);
+    const asked = { callId, kind: 'web', subject: url.href } as const;
+    await settle(run, asked, judgeOf(run, url, known));
     const mayBePrivate = isUsersOwn || isListed(url, settings().web.privateHosts);
     const guard = (addresses: string[]): void => {
       if (mayBePrivate || !addresses.some(isPrivateAddress)) return;

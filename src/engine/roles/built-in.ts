@@ -1,3 +1,4 @@
+import type { Rule } from '../../protocol/permissions';
 import type { Budget, Capabilities, Rights } from '../../protocol/settings';
 import advisor from './prompts/advisor.md';
 import analyst from './prompts/analyst.md';
@@ -19,6 +20,8 @@ export interface RoleRecord {
   summary: string;
   /** The most that it may do. A child gets no more than its parent has. */
   rights: Rights;
+  /** Read after the common rules. They bind its children too. */
+  permissions?: readonly Rule[];
   /** Those for delegating come with `delegates`. */
   tools: readonly string[];
   delegates: readonly string[];

@@ -1,5 +1,6 @@
 import type { EditingMode } from '../../protocol/changes';
 import type { Approval, ChatEvent } from '../../protocol/events';
+import { type Rule, ruleText } from '../../protocol/permissions';
 import type { Measure, TeamMessage, Todo } from '../../protocol/team';
 import { Journal } from '../changes/journal';
 import { Previews } from '../changes/previews';
@@ -34,6 +35,9 @@ export class ChatState {
   readonly findings: TeamMessage[] = [];
   /** The hosts that the user let agents fetch from. */
   readonly allowedHosts = new Set<string>();
+  /** What the user allowed for this chat with "always", by each rule's text. */
+  readonly grants = new Map<string, Rule>();
+  hasAskedForCommand = false;
   spent: Spent = { steps: 0, tokens: 0, dollars: 0 };
   workedMs = 0;
   /** What had been spent when the user last let the chat go past a budget. */
@@ -65,6 +69,8 @@ export class ChatState {
         break;
       case 'chat.imported':
         for (const session of this.sessions.values()) session.isImported = true;
+        this.grants.clear();
+        this.allowedHosts.clear();
         break;
       case 'chat.rewound':
         this.session(this.id).rewind(event.requestId);
@@ -100,7 +106,12 @@ export class ChatState {
         this.shelf.delete(event.owner);
         this.previews.all.delete(event.previewId);
         break;
+      case 'rule.granted':
+        if (event.holds) this.grants.set(ruleText(event.rule), event.rule);
+        else this.grants.delete(ruleText(event.rule));
+        break;
       case 'approval.asked':
+        this.hasAskedForCommand ||= event.approval.kind === 'command';
         this.approvals.set(event.approval.id, event.approval);
         break;
       case 'approval.answered': {

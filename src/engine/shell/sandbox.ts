@@ -43,6 +43,11 @@ export class Sandbox {
     return this.problem ? 'broken' : 'on';
   }
 
+  /** The chat's first approval of a command offers it. */
+  isWorthOffering(): boolean {
+    return this.state === 'off' && !this.log.state.hasAskedForCommand;
+  }
+
   /** Whether a command can be confined now. If the user asked for that and it cannot, they are told, once. */
   async works(): Promise<boolean> {
     if (this.state === 'off' || this.state === 'unsupported') return false;

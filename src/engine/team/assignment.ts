@@ -1,6 +1,7 @@
 import { newId } from '../../protocol/ids';
 import type { Rights } from '../../protocol/settings';
 import type { Seat } from '../agent/run';
+import { judgeTask, settle } from '../permissions/permit';
 import { Problem } from '../problem';
 import { modelOfCategory } from '../roles/categories';
 import { delegatesOf, pick, type Role } from '../roles/roles';
@@ -23,8 +24,12 @@ export interface Assignment {
   why: string;
 }
 
-export function callableBy({ role, depth, chat }: Seat): Role[] {
+function delegatesAt({ role, depth, chat }: Seat): Role[] {
   return delegatesOf(role, depth, chat.host.ports.settings());
+}
+
+export function callableBy(seat: Seat): Role[] {
+  return delegatesAt(seat).filter(({ name }) => judgeTask(seat, name).action !== 'deny');
 }
 
 export function newAssignment(role: Role, why: string, model = role.model): Assignment {
@@ -32,8 +37,16 @@ export function newAssignment(role: Role, why: string, model = role.model): Assi
 }
 
 /** Picks the child for a task, or throws a `Problem` that says what there is to choose from. */
-export async function assign(parent: Seat, { agent, category, needs, taskId }: Wanted): Promise<Assignment> {
-  const callable = callableBy(parent);
+export async function assign(parent: Seat, wanted: Wanted): Promise<Assignment> {
+  const assignment = await choose(parent, wanted);
+  const { name } = assignment.role;
+  await settle(parent, { kind: 'task', subject: name }, () => [judgeTask(parent, name)]);
+  return assignment;
+}
+
+async function choose(parent: Seat, { agent, category, needs, taskId }: Wanted): Promise<Assignment> {
+  // A role that is named and denied gets as far as the refusal that gives the rule.
+  const callable = needs?.length && !agent ? callableBy(parent) : delegatesAt(parent);
   if (taskId) return continuing(parent, taskId, callable);
   const model = category ? modelOfCategory(category, parent.chat.host.ports.settings()) : undefined;
   const onModel = category ? `, on the model of ${category}` : '';

@@ -2,6 +2,7 @@ import { newId } from '../../protocol/ids';
 import type { Seat } from '../agent/run';
 import { boundOutput } from '../context/truncate';
 import { Refusal } from '../permissions/approvals';
+import { permitCommand } from '../permissions/permit';
 import { runCommand } from '../shell/command';
 import { Stopwatch } from './stopwatch';
 
@@ -19,17 +20,17 @@ export async function runCheck(seat: Seat, command: string, takeTurns = false): 
   const { chat, sessionId, area, signal } = seat;
   const { log, host } = chat;
   if (seat.rights !== 'write') throw new Refusal('You may not run commands, so you cannot give a verify command.');
-  if (!seat.approvedChecks?.has(command.trim())) {
-    await chat.approvals.ask(
-      { sessionId, kind: 'command', subject: command, reason: 'A check needs approval.' },
-      signal,
-    );
-  }
+  const cwd = host.paths.roots[0].path;
+  const { confined } = await permitCommand(seat, {
+    command,
+    cwd,
+    isApproved: seat.approvedChecks?.has(command.trim()),
+  });
   return host.fileQueue.run(takeTurns ? [TURNS] : [], async () => {
     signal.throwIfAborted();
     const id = newId('check');
     log.append({ type: 'check.started', sessionId, id, command });
-    const running = { command, cwd: host.paths.roots[0].path, sessionId, timeoutMs: CHECK_TIME_LIMIT_MS, signal };
+    const running = { command, cwd, confined, sessionId, timeoutMs: CHECK_TIME_LIMIT_MS, signal };
     const onLive = (text: string): void => log.emit({ type: 'tool.output', sessionId, callId: id, text });
     const { exitCode, text: whole } = await chat.budgets
       .work({ stopwatch: new Stopwatch() }, () => runCommand(area, running, onLive))

@@ -1,4 +1,5 @@
 import type { Seat } from '../agent/run';
+import { judgeTask } from '../permissions/permit';
 import { Problem } from '../problem';
 import { firstLine } from '../wording';
 import { type Assignment, callableBy, matches, newAssignment } from './assignment';
@@ -34,7 +35,9 @@ export async function spawnWithRecovery(
       (role) => !tried.some((used) => used.role.name === role.name && used.model === role.model),
     );
     // A reader's task must not pass to an agent that may write, nor a writer's to one that may not.
-    const alike = untried.filter(({ rights }) => rights === first.role.rights);
+    const alike = untried.filter(
+      ({ name, rights }) => rights === first.role.rights && judgeTask(parent, name).action === 'allow',
+    );
     const all = (await matches(parent, needs, alike, parent.rights)).map(({ role, why }) => newAssignment(role, why));
     return all.sort(
       (left, right) => Number(host.gate.hasFreeSlot(right.model)) - Number(host.gate.hasFreeSlot(left.model)),

@@ -1,4 +1,5 @@
 import type { ChatParts, Seat } from '../agent/run';
+import { lineageOf } from '../permissions/rulebook';
 import type { Blobs } from '../ports';
 import { failureOf, messageOf, Problem } from '../problem';
 import { narrower } from '../roles/roles';
@@ -48,6 +49,7 @@ export function spawn(
       model,
       depth: parent.depth + 1,
       rights,
+      inherited: lineageOf(parent),
       area,
       signal,
       precedence,

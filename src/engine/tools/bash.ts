@@ -26,15 +26,16 @@ export const bash = defineTool({
   effect: 'command',
   subject: (input) => input.command,
   paths: (input) => [{ path: input.cwd || '.', use: 'read' }],
+  leavesSandbox: (input) => input.outside_sandbox === true,
 
-  async run({ command, timeout, background, outside_sandbox }, context) {
-    const { run, callId } = context;
+  async run({ command, timeout, background }, context) {
+    const { run, callId, confined } = context;
     const { chat, area, sessionId, signal } = run;
     const { file: cwd, label } = placeOf(context);
     if ((await area.info(cwd))?.kind !== 'folder') throw new Problem(`cwd ${label} is not a folder.`);
     const mismatch = mismatchOf(command, chat.host.ports.shell);
     if (mismatch) throw new Problem(mismatch);
-    const asked = { command, cwd, sessionId, confined: !outside_sandbox && (await chat.sandbox.works()) };
+    const asked = { command, cwd, sessionId, confined };
 
     if (background) {
       signal.throwIfAborted();

@@ -1,7 +1,7 @@
 import type { Seat, Tool } from '../agent/run';
 import { MCP_PREFIX } from '../mcp/names';
-import { allows } from '../permissions/rights';
-import { delegatesOf } from '../roles/roles';
+import { mayUse } from '../permissions/permit';
+import { callableBy } from '../team/assignment';
 import { askParent } from './ask-parent';
 import { bash } from './bash';
 import { changePlan } from './change-plan';
@@ -43,13 +43,12 @@ const DELEGATING: readonly Tool[] = [task, parallelTasks, tasks, changePlan];
 
 export const TOOL_NAMES: readonly string[] = TOOLS.map(({ name }) => name);
 
-/** An agent is not offered a tool that its rights, or its place in the tree, would refuse. */
-export function toolsOf({ role, rights, depth, chat }: Seat): Tool[] {
+/** An agent is not offered a tool that its rights, its rules or its place in the tree would refuse. */
+export function toolsOf(seat: Seat): Tool[] {
+  const { role, depth } = seat;
   const place = depth === 0 ? 'lead' : 'child';
-  const own = TOOLS.filter(
-    (tool) => role.tools.includes(tool.name) && allows(rights, tool.effect) && (tool.only ?? place) === place,
-  );
-  const tools = [...own, ...(delegatesOf(role, depth, chat.host.ports.settings()).length ? DELEGATING : [])];
+  const own = TOOLS.filter((tool) => role.tools.includes(tool.name) && (tool.only ?? place) === place);
+  const tools = [...own, ...(callableBy(seat).length ? DELEGATING : [])].filter((tool) => mayUse(seat, tool));
   const hasMore = tools.some((tool) => tool.rare) || role.tools.some((name) => name.startsWith(MCP_PREFIX));
   return hasMore ? [...tools, findTools] : tools;
 }

@@ -5,7 +5,7 @@ import { unifiedDiff } from '../changes/excerpts';
 import { diffLines } from '../changes/line-diff';
 import { byFile, partsOf } from '../changes/parts';
 import { shownLines } from '../changes/shown-lines';
-import { holdsSecrets } from '../permissions/sensitive';
+import { PathRules } from '../permissions/path-rules';
 import { count } from '../wording';
 
 const MOST_LINES_OF_FILE = 2000;
@@ -17,7 +17,9 @@ export const diff = defineTool({
   effect: 'read',
   subject: () => '',
 
-  async run(_input, { run: { chat }, draft }) {
+  async run(_input, { run, draft }) {
+    const { chat } = run;
+    const isReadable = new PathRules(run, 'diff').shows([], 'contents');
     await chat.host.commands.settled();
     const { journal } = chat.log.state;
     const standing = journal.changes.filter((change) => partsOf(change).some(journal.stands));
@@ -28,7 +30,7 @@ export const diff = defineTool({
     const sections: string[] = [];
     for (const [file, [{ label, first }]] of byFile(firsts)) {
       // Reading such a file needs an approval of its own.
-      const isShown = chat.host.paths.rootOf(file) && !holdsSecrets(label);
+      const isShown = chat.host.paths.rootOf(file) && isReadable(file);
       const [before, after] = [
         await shownLines(first(), chat.encodingOf(file)),
         await shownLines(await draft.read(file), chat.encodingOf(file)),

@@ -1,6 +1,7 @@
 import { Minimatch } from 'minimatch';
 import * as z from 'zod';
 import { defineTool } from '../agent/run';
+import { PathRules } from '../permissions/path-rules';
 import { count } from '../wording';
 import { AreaSearch } from '../work-area/search';
 import { searchPlaces, searchText } from './search-places';
@@ -35,9 +36,10 @@ export const glob = defineTool({
       matchBase: !pattern.includes('/'),
       nocomment: true,
     });
+    const isShown = new PathRules(context.run, 'glob').shows(context.places, 'names');
     const found = await new AreaSearch(chat.host, context.draft).files({
       places: await searchPlaces(context),
-      wants: (_file, relative) => matcher.match(relative),
+      wants: (file, relative) => matcher.match(relative) && isShown(file),
       most: MOST_FILES,
       signal,
     });

@@ -2,7 +2,7 @@ import { Minimatch } from 'minimatch';
 import * as z from 'zod';
 import { defineTool } from '../agent/run';
 import { byFile } from '../changes/parts';
-import { holdsSecrets } from '../permissions/sensitive';
+import { PathRules } from '../permissions/path-rules';
 import { clip, count } from '../wording';
 import { AreaSearch } from '../work-area/search';
 import { searchPlaces, searchText } from './search-places';
@@ -32,12 +32,12 @@ export const grep = defineTool({
       : undefined;
     const isIncluded = (file: string, relative: string): boolean =>
       !matcher || matcher.match(relative) || (!matcher.negate && matcher.match(host.paths.label(file)));
+    const isShown = new PathRules(context.run, 'grep').shows(context.places, 'contents');
     const found = await new AreaSearch(host, context.draft).text({
       pattern,
       names: include && /^[\w*.,{}-]+$/.test(include) ? include : undefined,
       places: await searchPlaces(context),
-      // A file of secrets is searched only when it is named, which needs approval.
-      wants: (file, relative) => relative === '' || (!holdsSecrets(relative) && isIncluded(file, relative)),
+      wants: (file, relative) => relative === '' || (isIncluded(file, relative) && isShown(file)),
       most: MOST_MATCHES,
       signal: context.run.signal,
     });

@@ -3,6 +3,7 @@ import type { SourceLine } from '../../protocol/language';
 import { defineTool, type ToolContext } from '../agent/run';
 import { INSTEAD, languageFor, positionOf } from '../language/asking';
 import { listDiagnostics } from '../language/new-errors';
+import { PathRules } from '../permissions/path-rules';
 import { Problem } from '../problem';
 import { clip } from '../wording';
 import { placeOf, readExisting } from './file-access';
@@ -47,7 +48,7 @@ async function diagnostics(context: ToolContext, file?: string): Promise<string>
   const { paths } = context.run.chat.host;
   const answers = await languageFor(context).diagnose(file ? [file] : [], WAIT_MS);
   if (!file) {
-    const known = [...answers.values()].flat().filter((found) => paths.rootOf(found.file));
+    const known = readable(context, [...answers.values()].flat()).filter((found) => paths.rootOf(found.file));
     return `${listDiagnostics(known, paths, MOST_ROWS) || 'None is known.'}\n[Only files that the editor has open are checked.]`;
   }
   const found = answers.get(file);
@@ -55,8 +56,14 @@ async function diagnostics(context: ToolContext, file?: string): Promise<string>
   return listDiagnostics(found, paths, MOST_ROWS) || 'The language server reports no error or warning in it.';
 }
 
-function listed({ run }: ToolContext, found: SourceLine[]): string {
-  const { paths } = run.chat.host;
+function readable<Item extends { file: string }>({ run, places }: ToolContext, items: Item[]): Item[] {
+  const isShown = new PathRules(run, 'language').shows(places, 'contents');
+  return items.filter(({ file }) => isShown(file));
+}
+
+function listed(context: ToolContext, all: SourceLine[]): string {
+  const { paths } = context.run.chat.host;
+  const found = readable(context, all);
   if (!found.length) throw new Problem(`Nothing came back: there is none, or no language server knows. ${INSTEAD}`);
   const rows = found
     .slice(0, MOST_ROWS)

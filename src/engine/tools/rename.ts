@@ -37,7 +37,7 @@ export const rename: Tool<z.infer<typeof schema>> = defineTool({
       throw new Problem(`That would change over ${MOST_FILES} files. Nothing was changed.`);
     // Only now is it known which files the call touches.
     const paths = changes.map(({ file }) => ({ path: file, use: 'write' as const }));
-    const places = await permit(run, callId, { tool: { ...rename, paths: () => paths }, input });
+    const { places } = await permit(run, callId, { tool: { ...rename, paths: () => paths }, input });
 
     // All of it is worked out before any of it is drafted, since half a rename breaks the code.
     const edits = await Promise.all(

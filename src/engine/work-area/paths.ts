@@ -27,6 +27,12 @@ export class WorkspacePaths {
     return { file, label: this.label(file), root: this.rootOf(file) };
   }
 
+  /** With no link followed. */
+  asWritten(written: string): Place {
+    const file = this.absolute(written);
+    return { file, label: this.label(file), root: this.rootOf(file) };
+  }
+
   /** The innermost root that holds the file. */
   rootOf(file: string): Root | undefined {
     const holders = this.roots.filter((root) => this.inside(root.path, file) !== undefined);
