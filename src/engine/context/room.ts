@@ -2,6 +2,7 @@ import type { Reply } from '../../protocol/replies';
 import type { Run } from '../agent/run';
 import { Overflow, Problem } from '../problem';
 import type { Session } from '../session/session';
+import { RuleFeed } from '../setup/rule-feed';
 import { count } from '../wording';
 import { compact, type Occasion, prune, type Sizes } from './compaction';
 import { dropAttachments } from './epoch';
@@ -16,6 +17,7 @@ const LEAST_SPACE_TOKENS = 1000;
 /** Keeps one run's requests within its model's context window. */
 export class Room {
   private readonly session: Session;
+  private readonly rules: RuleFeed;
   private failures = 0;
   /** Overflows since the last reply that fitted. */
   private overflows = 0;
@@ -25,12 +27,14 @@ export class Room {
 
   constructor(private readonly run: Run) {
     this.session = run.chat.log.state.session(run.sessionId);
+    this.rules = new RuleFeed(run);
   }
 
   /** Makes room and then the request, and again if the provider finds it too long. */
   async reply(request: () => Promise<Reply>): Promise<Reply> {
     for (;;) {
       shareNotes(this.run);
+      await this.rules.share();
       await this.compactIfAsked();
       await this.makeRoom();
       try {

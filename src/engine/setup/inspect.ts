@@ -1,8 +1,9 @@
 import { isAbsolute } from 'node:path';
-import type { SetupProblem } from '../../protocol/setup';
+import type { RuleFile, SetupProblem } from '../../protocol/setup';
 import type { Host } from '../host';
 import { BadLine, messageOf } from '../problem';
 import { type Role, roles } from '../roles/roles';
+import { withImports } from './imports';
 
 /** One thing that was loaded. `source` is its file, or "built in". */
 export interface Entry {
@@ -38,6 +39,7 @@ export async function inspect(host: Host): Promise<Inspection> {
     const { file = 'settings', line = 1, fault = messageOf(error) } = error instanceof BadLine ? error : {};
     problems.unshift({ path: file, line, cause: fault });
   }
+  for (const rule of loaded.rules) problems.push(...(await withImports(host, rule)).refused);
   const waiting = trust.waiting().map(({ file, part, effect }) => ({
     path: file,
     cause: `${part} waits for your approval, since it ${effect}.`,
@@ -46,7 +48,7 @@ export async function inspect(host: Host): Promise<Inspection> {
     agents: team.map(agentEntry),
     skills: [],
     commands: [],
-    rules: [],
+    rules: loaded.rules.map(ruleEntry),
     mcpServers: [],
     hooks: [],
     skipped: [...loaded.skipped, ...waiting],
@@ -57,6 +59,11 @@ export async function inspect(host: Host): Promise<Inspection> {
 function agentEntry({ name, summary, mode, rights, tools, delegates, category, model }: Role): Entry {
   const about = `${mode}, ${rights}`;
   return { name, source: 'built in', about, description: summary, mode, rights, tools, delegates, category, model };
+}
+
+function ruleEntry({ name, file, from, scope, globs, description, notes }: RuleFile): Entry {
+  const when = { always: 'always', files: globs.join(', '), described: 'on demand', manual: `as @${name}` };
+  return { name, source: file, about: when[scope], from, scope, globs, description, notes };
 }
 
 const HEADINGS = {

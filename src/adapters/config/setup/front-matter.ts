@@ -1,0 +1,178 @@
+import { FAILSAFE_SCHEMA, load, YAMLException } from 'js-yaml';
+import { BadLine } from '../../../engine/problem';
+import { lineAt } from '../text';
+
+const LONGEST_FRONT_MATTER = 64_000;
+
+/** Blank lines, a comment or a code fence may stand before it. */
+const OPENING = /^\s*(?:<!--.*?-->\s*)?(?:`{3,}\w*[ \t]*\n)?---[ \t]*\n/s;
+const CLOSING = /^(?:-{3,}|\.\.\.)[ \t]*$/m;
+const KEY = /^["']?([A-Za-z_$][\w.$-]*)["']?[ \t]*:(?!\/\/)/;
+/** These can follow a description whatever their letter case. Other capitalised words there are prose. */
+const SURE_KEY =
+  /^(name|(dis)?(allowed)?tools|permission(s|mode)?|mode|model|globs|paths|applyto|alwaysapply|agents?)$/;
+const SPEAKER = /^(user|assistant)$/;
+const FLAGS: Record<string, boolean> = { true: true, yes: true, on: true, false: false, no: false, off: false };
+
+export type Value = string | Value[] | { [key: string]: Value };
+
+interface Entry {
+  line: number;
+  /** All after the colon, with the lines that follow. */
+  raw: string;
+}
+
+/**
+ * A Markdown file's fields and body. Many real files are not strict YAML, so each field is read alone, when it is asked
+ * for, and as the kind of value that is wanted. Keys match whatever their letter case, hyphens and underscores.
+ */
+export class FrontMatter {
+  readonly body: string;
+  readonly bodyLine: number;
+  private readonly entries = new Map<string, Entry>();
+
+  constructor(
+    private readonly file: string,
+    text: string,
+  ) {
+    let start = 0;
+    const opening = OPENING.exec(text)?.[0];
+    if (opening) {
+      const rest = text.slice(opening.length);
+      const closing = CLOSING.exec(rest);
+      const head = rest.slice(0, closing?.index);
+      const firstLine = lineAt(text, opening.length);
+      const lines = head.slice(0, LONGEST_FRONT_MATTER).split('\n');
+      const first = lines.find((line) => !isBlank(line));
+      // Without a key, the dashes were a horizontal rule.
+      if (first === undefined ? closing : lines.some((line) => KEY.test(line.trimStart()))) {
+        if (!closing && first && KEY.test(first))
+          throw new BadLine(file, firstLine - 1, 'The front matter never ends. Close it with a line of "---".');
+        if (closing && head.length > LONGEST_FRONT_MATTER)
+          throw new BadLine(file, firstLine, 'Front matter can have 64,000 characters. Move text into the body.');
+        if (closing) {
+          this.split(lines, firstLine, first?.search(/\S/) ?? 0);
+          start = opening.length + closing.index + closing[0].length;
+        }
+      }
+    }
+    const body = text.slice(start).trimStart();
+    this.bodyLine = lineAt(text, text.length - body.length);
+    this.body = body.trimEnd();
+  }
+
+  get isEmpty(): boolean {
+    return this.entries.size === 0;
+  }
+
+  has(key: string): boolean {
+    return this.entries.has(plain(key));
+  }
+
+  /** Prose, on one line. What YAML would take for a list, a map or a comment is part of it. */
+  prose(key: string): string {
+    const raw = this.raw(key);
+    const parsed = /^["'|>]/.test(raw) ? this.yaml(key) : undefined;
+    const text = typeof parsed === 'string' ? parsed : unquoted(raw.replace(/^[|>][+-]?[ \t]*\n/, ''));
+    return text.replace(/\\n|\s+/g, ' ').trim();
+  }
+
+  /** A name or a choice, without any comment after it. Of a list, the first. */
+  word(key: string): string {
+    const value = this.value(key);
+    const [first] = Array.isArray(value) ? value : [value];
+    return typeof first === 'string' ? first.trim() : withoutComments(this.raw(key));
+  }
+
+  flag(key: string): boolean | undefined {
+    const word = this.word(key);
+    const flag = flagOf(word);
+    if (word && flag === undefined) throw this.fault(key, `"${key}" must be true or false.`);
+    return flag;
+  }
+
+  /** From a YAML list, or from text with commas or line breaks between its items. */
+  list(key: string): string[] {
+    const value = this.value(key);
+    if (typeof value === 'string') return itemsOf(value);
+    if (Array.isArray(value) && value.every((item) => typeof item === 'string')) return value.flatMap(itemsOf);
+    return itemsOf(withoutComments(this.raw(key)));
+  }
+
+  /** As YAML reads it, with every scalar as text. What YAML rejects is given as text. */
+  value(key: string): Value {
+    const raw = this.raw(key);
+    if (/^[\w ,./*-]*$/.test(raw) && !raw.startsWith('- ')) return raw;
+    return this.yaml(key) ?? withoutComments(raw);
+  }
+
+  fault(key: string, cause: string): BadLine {
+    return new BadLine(this.file, this.entries.get(plain(key))?.line ?? 1, cause);
+  }
+
+  private raw(key: string): string {
+    const raw = this.entries.get(plain(key))?.raw.trim() ?? '';
+    return raw === 'null' || raw === '~' ? '' : raw;
+  }
+
+  private yaml(key: string): Value | undefined {
+    const raw = this.entries.get(plain(key))?.raw ?? '';
+    // YAML wants spaces for tabs, the rest of a value indented, and quotes round a key that starts with a star.
+    const mended = raw
+      .replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length))
+      .replace(/^( +)(\*[^:\n]*):(?= )/gm, (_all, indent, name) => `${indent}${JSON.stringify(name)}:`)
+      .replaceAll('\n', '\n ');
+    try {
+      const options = { schema: FAILSAFE_SCHEMA, json: true, maxAliases: 0, maxDepth: 12 };
+      return (load(`key: ${mended}`, options) as { key: Value | null }).key ?? '';
+    } catch (error) {
+      if (error instanceof YAMLException) return undefined;
+      throw error;
+    }
+  }
+
+  private split(lines: string[], firstLine: number, indent: number): void {
+    let open: Entry | undefined;
+    let isProse = false;
+    for (const [index, whole] of lines.entries()) {
+      const line = indent ? whole.replace(new RegExp(`^[ \t]{0,${indent}}`), '') : whole;
+      if (line.startsWith('#')) continue;
+      const [prefix = '', written = ''] = KEY.exec(line) ?? [];
+      const key = plain(written);
+      const goesOn = isProse && !SURE_KEY.test(key) && (/^[A-Z]/.test(written) || SPEAKER.test(key));
+      if (key && !goesOn) {
+        open = { line: firstLine + index, raw: line.slice(prefix.length) };
+        isProse = key === 'description';
+        this.entries.set(key, open);
+      } else if (open) open.raw += `\n${line}`;
+    }
+  }
+}
+
+export function flagOf(word: Value | undefined): boolean | undefined {
+  const lower = typeof word === 'string' ? word.trim().toLowerCase() : '';
+  return Object.hasOwn(FLAGS, lower) ? FLAGS[lower] : undefined;
+}
+
+function plain(key: string): string {
+  return key.toLowerCase().replace(/[-_]/g, '');
+}
+
+function isBlank(line: string): boolean {
+  return /^\s*(#|$)/.test(line);
+}
+
+function withoutComments(text: string): string {
+  return text.replace(/(^|\s)#.*/g, '').trim();
+}
+
+function unquoted(text: string): string {
+  return /^(["']).*\1$/s.test(text) ? text.slice(1, -1) : text;
+}
+
+/** Splits at commas and line breaks, but not inside `{a,b}` or `Bash(a, b)`. */
+function itemsOf(text: string): string[] {
+  const inner = /^\[.*\]$/s.test(text) && !/^\[[^[]*\][^\]]/.test(text) ? text.slice(1, -1) : text;
+  const items = inner.match(/(?:\{[^{}\n]*\}|\([^()\n]*\)|[^,\n])+/g) ?? [];
+  return items.map((item) => unquoted(item.trim().replace(/^-\s+/, '')).trim()).filter(Boolean);
+}
