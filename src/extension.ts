@@ -8,6 +8,7 @@ import { CurrentChat } from './vscode/current-chat';
 import { reporting } from './vscode/errors';
 import { HistoryActions } from './vscode/history-actions';
 import { Keys } from './vscode/keys';
+import { log, logEvent } from './vscode/log';
 import { Panel } from './vscode/panel';
 import { carryOut } from './vscode/panel-requests';
 import { PlanActions } from './vscode/plan-actions';
@@ -19,6 +20,7 @@ import { Marks } from './vscode/review/marks';
 import { ReviewCommands } from './vscode/review/review-commands';
 import { TrialTerminals } from './vscode/review/trial-terminals';
 import { UndoActions } from './vscode/review/undo-actions';
+import { showInStatusBar } from './vscode/status-bar';
 import { Tab, TimelineTab } from './vscode/tabs';
 import { TeamActions } from './vscode/team-actions';
 
@@ -52,6 +54,7 @@ export function activate(context: vscode.ExtensionContext): void {
   };
 
   running = current;
+  log().info(`Tutti ${context.extension.packageJSON.version}, Node ${process.versions.node}, ${process.platform}`);
   context.subscriptions.push(
     parts.keys,
     parts.configuration,
@@ -61,6 +64,9 @@ export function activate(context: vscode.ExtensionContext): void {
     new Marks(current),
     followCommits(current),
     callForAttention(current, panel),
+    showInStatusBar(current),
+    log(),
+    current.onEvent(({ chat, event }) => logEvent(chat.id, event)),
     registerCommands(actions),
   );
   for (const wire of [panel, graph, timeline]) {

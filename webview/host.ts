@@ -3,6 +3,8 @@ import type { PanelRequest } from '../src/protocol/panel';
 /** What VS Code keeps for the panel while it is hidden, and across reloads. */
 interface Saved {
   drafts: Record<string, string>;
+  /** Tells the host which chat a tab had. */
+  chatId?: string;
 }
 
 declare function acquireVsCodeApi(): {
@@ -21,6 +23,19 @@ export function savedDrafts(): Saved['drafts'] {
   return vscode.getState()?.drafts ?? {};
 }
 
-export function saveDrafts(drafts: Saved['drafts']): void {
-  vscode.setState({ drafts });
+export function save(state: Saved): void {
+  vscode.setState(state);
+}
+
+/** Says when the user turns to this page. The focus is no sign of that: VS Code also hands it back by itself. */
+export function reportTouches(): void {
+  let isTold = false;
+  const tell = (): void => {
+    if (!isTold) ask({ type: 'touched' });
+    isTold = true;
+  };
+  for (const type of ['pointerdown', 'keydown']) window.addEventListener(type, tell, true);
+  window.addEventListener('blur', () => {
+    isTold = false;
+  });
 }

@@ -4,12 +4,13 @@ import { effect } from '@preact/signals';
 import { render } from 'preact';
 import type { HostMessage, TabScreen } from '../src/protocol/panel';
 import { App } from './app';
-import { ask, saveDrafts, savedDrafts } from './host';
+import { ask, reportTouches, save, savedDrafts } from './host';
 import { Panel } from './state/panel';
 import { Tab } from './tab';
 
 const panel = new Panel(savedDrafts(), () => ask({ type: 'ready' }));
-effect(() => saveDrafts(panel.drafts.value));
+effect(() => save({ drafts: panel.drafts.value, chatId: panel.chat.value?.id }));
+reportTouches();
 window.addEventListener('message', (event: MessageEvent<HostMessage>) => panel.receive(event.data));
 const root = document.getElementById('root') as HTMLElement;
 const screen = root.dataset.screen as TabScreen | 'chat';

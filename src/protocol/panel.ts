@@ -14,6 +14,8 @@ export const PanelRequest = z.discriminatedUnion('type', [
   /** Asks for `setup` and a `snapshot`: on load, and after a gap in the numbering of patches. */
   z.object({ type: z.literal('ready') }),
   z.object({ type: z.literal('send'), text: z.string() }),
+  /** The user clicked or typed in this page, so commands now mean its chat. */
+  z.object({ type: z.literal('touched') }),
   z.object({ type: z.literal('stop') }),
   /** With `steer`, the composer takes the focus. */
   z.object({ type: z.literal('showAgent'), sessionId: z.string(), steer: z.boolean().optional() }),
@@ -88,4 +90,5 @@ export type HostMessage =
   /** Puts a text back into the composer: a rewound request, or one that could not be sent. */
   | { type: 'restoreDraft'; text: string }
   /** Sent only when the user ran a command that asks for it. */
-  | { type: 'focusComposer' };
+  | { type: 'focusComposer' }
+  | { type: 'focusDecision' };

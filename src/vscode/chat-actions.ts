@@ -3,6 +3,7 @@ import type { ChatChoices } from '../engine/chat';
 import { KNOWN_MODELS } from '../engine/models/catalogue';
 import { firstLine } from '../engine/wording';
 import type { Remedy } from '../protocol/events';
+import { questionsIn } from './chat-states';
 import { cleanUpStorage } from './clean-up';
 import type { CurrentChat } from './current-chat';
 import type { EditorParts } from './engine';
@@ -10,6 +11,7 @@ import { uriOf } from './folders';
 import { pickJob, showJob } from './jobs';
 import type { Panel } from './panel';
 import type { UndoActions } from './review/undo-actions';
+import { switchChat } from './switching';
 
 /** What the user can do to a chat as a whole, from the panel or the palette. */
 export class ChatActions {
@@ -23,6 +25,40 @@ export class ChatActions {
   async openChat(): Promise<void> {
     await this.panel.reveal();
     this.panel.post({ type: 'focusComposer' });
+  }
+
+  async open(chatId: string): Promise<void> {
+    await this.current.open(chatId);
+    if (this.current.chat !== this.current.inSidebar) await this.panel.reveal();
+  }
+
+  async switchChat(): Promise<void> {
+    if (await switchChat(this.current)) await this.openChat();
+  }
+
+  async openInTab(): Promise<void> {
+    this.panel.moveToTab();
+    await this.openChat();
+  }
+
+  /** Takes the keyboard to the card, which shows exactly what is asked. It decides nothing. */
+  async answer(): Promise<void> {
+    const waiting = [this.current.require().chat, ...this.current.all()].find(questionsIn);
+    if (!waiting) return void vscode.window.showInformationMessage('No agent is waiting for you.');
+    this.current.show(waiting);
+    await this.panel.reveal();
+    this.panel.post({ type: 'focusDecision' });
+  }
+
+  async selectMode(): Promise<void> {
+    const modes = [
+      { mode: 'preview', label: 'Preview', detail: 'An edit waits in a diff until you accept it.' },
+      { mode: 'apply', label: 'Apply', detail: 'An edit lands at once, to be kept or reverted.' },
+    ] as const;
+    const present = this.current.require().chat.choices().mode;
+    const items = modes.map((item) => ({ ...item, description: item.mode === present ? 'this chat' : undefined }));
+    const picked = await vscode.window.showQuickPick(items, { title: 'How edits reach your files' });
+    if (picked) await this.configure({ mode: picked.mode });
   }
 
   async newChat(): Promise<void> {

@@ -3,6 +3,7 @@ import type { ChatActions } from './chat-actions';
 import type { CurrentChat } from './current-chat';
 import { reporting } from './errors';
 import type { HistoryActions } from './history-actions';
+import { log } from './log';
 import { openMemory } from './memory';
 import type { PlanActions } from './plan-actions';
 import type { Decisions } from './review/decisions';
@@ -15,6 +16,7 @@ import type { TeamActions } from './team-actions';
 
 /** What the manifest's key bindings for decisions pass. They work only from inside an editor. */
 const BY_KEY = 'byKey';
+const WALKTHROUGH = 'tutti.tutti#start';
 
 /** All that the user can ask for, by palette or by panel. */
 export interface Actions {
@@ -36,6 +38,13 @@ export function registerCommands(actions: Actions): vscode.Disposable {
   const commands: Record<string, (argument?: object) => unknown> = {
     openChat: () => chat.openChat(),
     newChat: () => chat.newChat(),
+    switchChat: () => chat.switchChat(),
+    openInTab: () => chat.openInTab(),
+    answer: () => chat.answer(),
+    tryAgain: () => chat.remedy('retry'),
+    selectMode: () => chat.selectMode(),
+    showLog: () => log().show(),
+    getStarted: () => vscode.commands.executeCommand('workbench.action.openWalkthrough', WALKTHROUGH),
     showHistory: () => history.show(),
     searchChats: () => history.search(),
     renameChat: () => history.rename(),
@@ -77,6 +86,7 @@ export function registerCommands(actions: Actions): vscode.Disposable {
     nextChange: () => review.move(1),
     previousChange: () => review.move(-1),
     revert: (uri) => review.revert(uri),
+    reopen: () => review.reopen(),
     redo: () => undo.redo(),
   };
   return vscode.Disposable.from(

@@ -1,26 +1,36 @@
 import fs from 'node:fs';
 import * as vscode from 'vscode';
+import type { RunResult } from '../engine/agent/run';
 import type { Chat } from '../engine/chat';
 import { Problem } from '../engine/problem';
-import type { ChatEvent } from '../protocol/events';
+import type { BusEvent, ChatEvent } from '../protocol/events';
 import { type EditorParts, type Engine, startEngine } from './engine';
 import { reporting } from './errors';
 
 const LAST_CHAT = 'lastChat';
 
-/** The window's engine, and which of its chats is on screen. Other chats may be running behind it. */
+/** The window's engine, and which of its chats are on screen. Other chats may be running behind them. */
 export class CurrentChat {
   private readonly switched = new vscode.EventEmitter<void>();
   readonly onDidSwitch = this.switched.event;
   private readonly logged = new vscode.EventEmitter<{ chat: Chat; event: ChatEvent }>();
   /** For every chat that this window has shown. */
   readonly onEvent = this.logged.event;
+  private readonly finished = new vscode.EventEmitter<{ chat: Chat; result: RunResult }>();
+  /** When the last agent that this window had at work in a chat has ended. */
+  readonly onDidFinish = this.finished.event;
+  private readonly jobsChanged = new vscode.EventEmitter<void>();
+  readonly onDidChangeJobs = this.jobsChanged.event;
   /** Resolves once the chat from before the last reload is back. */
   ready: Promise<void>;
   engine?: Engine;
+  /** The one in front, which commands act on: of those on screen, the last that the user opened, clicked or typed in. */
   chat?: Chat;
+  inSidebar?: Chat;
+  readonly inTabs = new Set<Chat>();
   private readonly heard = new WeakSet<Chat>();
-  private watcher?: fs.FSWatcher;
+  private readonly atWork = new Set<Chat>();
+  private watchers: fs.FSWatcher[] = [];
   private readonly listening: vscode.Disposable;
 
   constructor(private readonly parts: EditorParts) {
@@ -29,8 +39,10 @@ export class CurrentChat {
       vscode.workspace.onDidChangeWorkspaceFolders(() => {
         this.ready = this.ready.then(() => reporting(() => this.stop().then(() => this.start())));
       }),
-      // A host that was killed leaves no sign in the log.
-      vscode.window.onDidChangeWindowState(({ focused }) => focused && this.refresh()),
+      vscode.window.onDidChangeWindowState(({ focused }) => {
+        // A host that was killed leaves no sign in the log.
+        if (focused) for (const chat of this.onScreen()) this.refresh(chat);
+      }),
     );
   }
 
@@ -38,6 +50,11 @@ export class CurrentChat {
     const { engine, chat } = this;
     if (!engine || !chat) throw new Problem('Open a folder first: Tutti works on the files in it.');
     return { ...engine, chat };
+  }
+
+  /** Those on screen, and those at work behind them. */
+  all(): Chat[] {
+    return [...new Set([...this.onScreen(), ...(this.engine?.chats.busy() ?? [])])];
   }
 
   startNew(): void {
@@ -48,24 +65,44 @@ export class CurrentChat {
     this.show(await this.require().chats.open(chatId));
   }
 
+  /** Brings a chat to the front: in its tab if it has one, and otherwise in the sidebar. */
   show(chat: Chat): void {
-    if (this.chat && this.chat !== chat) this.engine?.chats.forget(this.chat);
-    this.chat = chat;
-    if (!this.heard.has(chat)) {
-      this.heard.add(chat);
-      chat.log.subscribe((event) => {
-        if (!('seq' in event)) return;
-        if (event.type === 'chat.created' && chat === this.chat) this.follow(chat);
-        this.logged.fire({ chat, event });
-      });
+    if (!this.inTabs.has(chat) && chat !== this.inSidebar) {
+      if (this.inSidebar) this.engine?.chats.forget(this.inSidebar);
+      this.inSidebar = chat;
     }
-    this.follow(chat);
+    this.chat = chat;
+    this.followScreen();
     this.switched.fire();
+  }
+
+  showSidebar(): void {
+    this.show(this.inSidebar ?? this.require().chats.create());
+  }
+
+  putInTab(chat: Chat): void {
+    this.inTabs.add(chat);
+    if (chat === this.inSidebar) this.inSidebar = this.require().chats.create();
+    this.show(chat);
+  }
+
+  /** Its tab closes, or the sidebar gets a new chat. If it is at work, it goes on. */
+  takeOffScreen(chat: Chat): void {
+    if (chat === this.inSidebar) this.startNew();
+    else if (this.inTabs.delete(chat)) {
+      this.engine?.chats.forget(chat);
+      if (this.chat && this.chat !== chat) this.show(this.chat);
+      else this.showSidebar();
+    }
   }
 
   async dispose(): Promise<void> {
     this.listening.dispose();
     await this.stop();
+  }
+
+  private onScreen(): Chat[] {
+    return this.inSidebar ? [this.inSidebar, ...this.inTabs] : [];
   }
 
   private async start(): Promise<void> {
@@ -74,7 +111,7 @@ export class CurrentChat {
     if (!chats || !ports) return this.switched.fire();
     const last = this.parts.context.workspaceState.get<string>(LAST_CHAT);
     try {
-      if (last && ports.storage.list().some(({ id }) => id === last)) this.show(await chats.open(last));
+      if (last && chats.has(last)) this.show(await chats.open(last));
     } finally {
       if (!this.chat) this.show(chats.create());
     }
@@ -83,24 +120,44 @@ export class CurrentChat {
 
   private async stop(): Promise<void> {
     const { engine } = this;
-    this.watcher?.close();
     this.engine = undefined;
     this.chat = undefined;
+    this.inSidebar = undefined;
+    this.inTabs.clear();
+    this.followScreen();
     await engine?.chats.close();
     engine?.ports.dispose();
   }
 
-  /** Remembers the chat for after a reload, and keeps up with what a terminal or another window does to it. */
-  private follow(chat: Chat): void {
-    void this.parts.context.workspaceState.update(LAST_CHAT, chat.id);
-    this.watcher?.close();
-    this.watcher = chat.isEmpty
-      ? undefined
-      : fs.watch(chat.log.store.folder, () => this.refresh()).on('error', () => {});
+  /** Remembers the sidebar's chat for after a reload, and keeps up with what a terminal or another window does. */
+  private followScreen(): void {
+    const { workspaceState } = this.parts.context;
+    const last = this.inSidebar?.id;
+    if (last && last !== workspaceState.get(LAST_CHAT)) void workspaceState.update(LAST_CHAT, last);
+    for (const watcher of this.watchers.splice(0)) watcher.close();
+    for (const chat of this.onScreen()) {
+      if (!this.heard.has(chat)) chat.log.subscribe((event) => this.hear(chat, event));
+      this.heard.add(chat);
+      const { folder } = chat.log.store;
+      if (fs.existsSync(folder)) this.watchers.push(fs.watch(folder, () => this.refresh(chat)).on('error', () => {}));
+    }
   }
 
-  private refresh(): void {
+  private hear(chat: Chat, event: BusEvent): void {
+    if (event.type === 'jobs.changed') this.jobsChanged.fire();
+    if (!('seq' in event)) return;
+    if (event.type === 'chat.created') this.followScreen();
+    this.logged.fire({ chat, event });
+    if (!chat.busy || this.atWork.has(chat)) return;
+    this.atWork.add(chat);
+    void chat.finished().then((result) => {
+      this.atWork.delete(chat);
+      this.finished.fire({ chat, result });
+    });
+  }
+
+  private refresh(chat: Chat): void {
     // Whatever is wrong with the chat is reported when the user next acts on it.
-    if (this.chat && !this.chat.busy) this.engine?.chats.open(this.chat.id).catch(() => {});
+    if (!chat.busy) this.engine?.chats.open(chat.id).catch(() => {});
   }
 }

@@ -47,6 +47,7 @@ export class HistoryActions {
   async show(): Promise<void> {
     const chats = await this.chats.list();
     this.query = '';
+    this.current.showSidebar();
     await this.panel.reveal();
     this.panel.post({ type: 'history', chats, warning: this.parts.home.warning() });
   }
@@ -89,10 +90,10 @@ export class HistoryActions {
     const detail = `This cannot be undone. Your files stay as they are${changes}. Work that it has not applied goes with it.`;
     if (!(await vscode.window.showWarningMessage(`Delete "${chat.title}"?`, { modal: true, detail }, 'Delete'))) return;
     await this.chats.delete(chat.id);
-    if (chat.id !== this.current.chat?.id) return this.refresh();
-    // Showing a new chat closes the history.
-    this.current.startNew();
-    if (chatId) await this.show();
+    const shown = this.current.all().find(({ id }) => id === chat.id);
+    const closesHistory = shown === this.current.inSidebar;
+    if (shown) this.current.takeOffScreen(shown);
+    await (closesHistory && chatId ? this.show() : this.refresh());
   }
 
   async export(chatId?: string): Promise<void> {

@@ -33,7 +33,7 @@ export function carryOut(request: ActionRequest, actions: Actions): unknown {
     case 'manageChats':
       return actions.history.carryOut(request.request);
     case 'openChat':
-      return current.open(request.chatId);
+      return chat.open(request.chatId);
     case 'setMode':
       return chat.configure({ mode: request.mode });
     case 'remedy':

@@ -11,7 +11,7 @@ const TITLES: Record<TabScreen, string> = { plan: 'Plan', timeline: 'Timeline' }
 /** Each update of a timeline draws its lanes again. */
 const GATHER_MS = 200;
 
-/** An editor tab that shows the chat on screen in another way. There is at most one for each screen. */
+/** An editor tab that shows the chat in front in another way. There is at most one for each screen. */
 export class Tab extends Wire {
   private tab?: vscode.WebviewPanel;
 
@@ -41,7 +41,6 @@ export class Tab extends Wire {
 
   private adopt(tab: vscode.WebviewPanel): void {
     this.tab = tab;
-    tab.iconPath = vscode.Uri.joinPath(this.parts.context.extensionUri, 'media', 'icon.png');
     this.attach(tab, this.screen);
     tab.onDidDispose(() => {
       this.tab = undefined;

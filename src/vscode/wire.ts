@@ -8,9 +8,9 @@ import { reporting } from './errors';
 import { pageOf } from './page';
 
 /** The requests that the wire does not answer itself. */
-export type ActionRequest = Exclude<PanelRequest, { type: 'ready' | 'loadOutput' }>;
+export type ActionRequest = Exclude<PanelRequest, { type: 'ready' | 'loadOutput' | 'touched' }>;
 
-/** The host's end of a webview: it sends the chat on screen as a snapshot and then as patches, and hands requests on. */
+/** The host's end of a webview: it sends its chat as a snapshot and then as patches, and hands requests on. */
 export abstract class Wire implements vscode.Disposable {
   private readonly requested = new vscode.EventEmitter<ActionRequest>();
   readonly onRequest = this.requested.event;
@@ -20,13 +20,18 @@ export abstract class Wire implements vscode.Disposable {
   /** Sent before that. */
   private readonly held: HostMessage[] = [];
   private readonly feed = new ChatFeed((message) => this.post(message));
+  private sent?: Chat;
   private unfollow?: () => void;
 
   constructor(
     protected readonly parts: EditorParts,
     protected readonly current: CurrentChat,
   ) {
-    this.disposables = [this.requested, current.onDidSwitch(() => this.sendAll())];
+    this.disposables = [this.requested, current.onDidSwitch(() => this.chat !== this.sent && this.sendAll())];
+  }
+
+  get chat(): Chat | undefined {
+    return this.current.chat;
   }
 
   post(message: HostMessage): void {
@@ -38,8 +43,9 @@ export abstract class Wire implements vscode.Disposable {
   sendAll(): void {
     if (!this.isReady) return;
     this.pause();
-    this.feed.show(this.current.chat);
-    this.unfollow = this.afterSnapshot(this.current.chat);
+    this.sent = this.chat;
+    this.feed.show(this.sent);
+    this.unfollow = this.afterSnapshot(this.sent);
   }
 
   dispose(): void {
@@ -60,6 +66,7 @@ export abstract class Wire implements vscode.Disposable {
     const { webview } = frame;
     const dist = vscode.Uri.joinPath(this.parts.context.extensionUri, 'dist');
     webview.options = { enableScripts: true, localResourceRoots: [dist] };
+    if ('iconPath' in frame) frame.iconPath = vscode.Uri.joinPath(this.parts.context.extensionUri, 'media', 'icon.png');
     webview.html = pageOf(webview, dist, screen);
     const listening = webview.onDidReceiveMessage((message) => reporting(() => this.receive(webview, message)));
     frame.onDidDispose(() => {
@@ -77,7 +84,10 @@ export abstract class Wire implements vscode.Disposable {
       this.sendAll();
       for (const held of this.held.splice(0)) this.post(held);
     } else if (request.type === 'loadOutput') this.feed.sendOutput(request.rowId);
-    else this.requested.fire(request);
+    else {
+      if (this.chat && this.chat !== this.current.chat) this.current.show(this.chat);
+      if (request.type !== 'touched') this.requested.fire(request);
+    }
   }
 
   private pause(): void {

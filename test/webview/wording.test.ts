@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { duration, spending, timeAgo } from '../../webview/wording';
+import { spending } from '../../src/protocol/spending';
+import { duration, timeAgo } from '../../webview/wording';
 
 const used = (tokens, cost) => ({
   usage: { input: tokens, output: tokens, cacheRead: tokens, cacheWrite: tokens },

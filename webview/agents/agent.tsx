@@ -1,10 +1,11 @@
 import type { VNode } from 'preact';
+import { spending } from '../../src/protocol/spending';
 import type { SessionView } from '../../src/protocol/view';
 import { ChangeActions } from '../controls/change-actions';
 import { IconButton } from '../controls/toolkit';
 import { ask } from '../host';
 import { useChat } from '../state/context';
-import { dotted, modelName, spending } from '../wording';
+import { dotted, modelName } from '../wording';
 import { Elapsed } from './elapsed';
 import { isAtWork, stateOf } from './states';
 import { WorkCard } from './work-card';

@@ -1,9 +1,9 @@
 import type { VNode } from 'preact';
 import type { Approval } from '../../src/protocol/events';
+import { spending } from '../../src/protocol/spending';
 import { Button } from '../controls/toolkit';
 import { ask } from '../host';
 import { useChat } from '../state/context';
-import { spending } from '../wording';
 import { Decision } from './decision';
 
 export function BudgetCard({

@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { dollars } from '../../src/protocol/spending';
 import type { NodeState } from '../../src/protocol/team';
 import type { NodeView, PlanView, SessionView } from '../../src/protocol/view';
 import { Steer } from '../agents/agent';
@@ -10,7 +11,7 @@ import { Button, IconButton } from '../controls/toolkit';
 import { ask } from '../host';
 import type { Chat } from '../state/chat';
 import { useChat } from '../state/context';
-import { dollars, dotted } from '../wording';
+import { dotted } from '../wording';
 
 const STATES: Record<NodeState, State> = {
   blocked: { icon: 'circle-large', text: 'waiting' },

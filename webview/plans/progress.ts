@@ -1,5 +1,6 @@
+import { dollars } from '../../src/protocol/spending';
 import type { PlanView } from '../../src/protocol/view';
-import { dollars, dotted } from '../wording';
+import { dotted } from '../wording';
 
 /** How far a plan has come, and what it has cost if every price is known. */
 export function progressOf({ nodes }: PlanView): string {

@@ -87,6 +87,10 @@ export class Panel {
         case 'restoreDraft':
           this.offerDraft(message.text);
           break;
+        case 'focusDecision':
+          this.history.value = null;
+          if (this.chat.value) this.chat.value.wantsDecision.value = true;
+          break;
         case 'focusComposer':
           this.history.value = null;
           this.wantsFocus.value = true;

@@ -1,12 +1,14 @@
 import * as vscode from 'vscode';
 import type { Hunk } from '../../engine/changes/hunks';
 import type { Chat } from '../../engine/chat';
+import { previewViews } from '../../engine/session/file-views';
 import { agentName } from '../../engine/session/names';
-import { firstLine } from '../../engine/wording';
+import { firstLine, listOf } from '../../engine/wording';
 import type { Scope } from '../../protocol/changes';
 import type { FileView } from '../../protocol/view';
 import type { CurrentChat } from '../current-chat';
 import { uriOf } from '../folders';
+import { pickOne } from '../picking';
 import { authorNames } from './authors';
 import type { Decisions } from './decisions';
 import { type Diffs, filesIn, openProposals } from './diffs';
@@ -118,6 +120,19 @@ export class ReviewCommands {
       ? (await vscode.window.showQuickPick(choices, { title: 'Revert which changes?' }))?.scope
       : ALL;
     if (scope) await this.undo.revert(scope);
+  }
+
+  async reopen(): Promise<void> {
+    const { chat } = this.current.require();
+    const items = previewViews(chat.log.state)
+      .filter(({ open }) => !open)
+      .map(({ id, sessionId, files }) => ({
+        id,
+        label: listOf(files.flatMap(({ label, verdict }) => (verdict === 'accepted' ? [] : label))),
+        description: agentName(chat, sessionId),
+      }));
+    const picked = await pickOne(items.reverse(), 'Reopen which work?', 'This chat has no work that was not applied.');
+    if (picked) await chat.review.reopen(picked.id);
   }
 
   /** To the next or previous hunk, going on into the next file that waits. */

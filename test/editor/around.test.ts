@@ -1,0 +1,137 @@
+import fs from 'node:fs';
+import path from 'node:path';
+import { expect, test } from 'vitest';
+import { byAgent, call, calls, DUMMY_KEY } from '../support/model-server';
+import { ask, chord, clickInPanel, composerOf, edit, expectFile, heldTurn, send, startAfresh } from './chatting';
+import { shareEditor } from './support/editor';
+
+const editor = shareEditor({ files: { 'a.txt': 'one\n', 'b.txt': 'one\n' } });
+
+const statusItem = (name) => editor.page.locator(`.statusbar [id="tutti.tutti.tutti.${name}"]`);
+const expectStatus = () => expect.poll(() => statusItem('state').innerText());
+const never = () => new Promise(() => {});
+
+async function followNotification(text) {
+  await editor.notifications.filter({ hasText: text }).getByRole('button', { name: 'Show' }).click();
+}
+
+test('Tutti starts with its first command; the status bar has state, cost and Stop; the log has no secret', async () => {
+  await editor.openFile('a.txt');
+  expect(await statusItem('state').count()).toBe(0);
+  await editor.runCommand('Tutti: Get Started');
+  await editor.page.getByText("Undo one agent's work").first().waitFor();
+  await editor.screenshot('walkthrough');
+  await startAfresh(editor);
+
+  editor.model.script = byAgent({ hunter2: [calls(call('read', { file_path: 'hunter2.txt' })), never] });
+  await send(editor, `The password is hunter2, and the key ${DUMMY_KEY}`);
+  await expectStatus().toMatch(/Tutti: at work · .* tokens · <?\$/);
+  await expect.poll(() => editor.model.requests.length).toBe(2);
+  await statusItem('stop').click();
+  await expect.poll(() => editor.model.open).toBe(0);
+  await statusItem('stop').waitFor({ state: 'hidden' });
+  await expectStatus().not.toContain('at work');
+
+  await editor.runCommand('Tutti: Show Log');
+  await editor.page.locator('.part.panel').getByText('cancelled').first().waitFor();
+  const profile = path.join(editor.home, '..', 'profile');
+  const file = fs.readdirSync(profile, { recursive: true }).find((name) => name.endsWith('Tutti.log'));
+  const logged = fs.readFileSync(path.join(profile, file), 'utf8');
+  expect(logged).toMatch(/run\.started .*commander.*reply .*tool\.finished .*failed/s);
+  expect(logged).not.toMatch(new RegExp(`hunter2|${DUMMY_KEY}`));
+  await editor.runCommand('View: Toggle Panel Visibility');
+});
+
+test('chats run at once, and one that is out of sight says when it waits, fails or finishes', async () => {
+  const asking = heldTurn(calls(call('question', { question: 'Which colour?', choices: ['Red', 'Blue'] })));
+  const working = heldTurn({ text: 'The wall is up.' });
+  editor.model.script = byAgent({
+    'Paint the door': [asking.turn, { text: 'Painted.' }],
+    'Build the wall': [working.turn],
+  });
+  for (const text of ['Paint the door', 'Build the wall']) {
+    await startAfresh(editor);
+    await send(editor, text);
+    await editor.panel.getByRole('article', { name: 'You' }).getByText(text).waitFor();
+  }
+  await expect.poll(() => editor.model.open).toBe(2);
+  await expectStatus().toContain('1 other chat at work');
+
+  asking.release();
+  await editor.notifications.filter({ hasText: 'waiting for you in "Paint the door"' }).waitFor();
+  await expectStatus().toContain('1 other chat waiting');
+  await editor.runCommand('Tutti: Switch Chat');
+  await editor.quickRows.filter({ hasText: 'waiting for you' }).waitFor();
+  await editor.screenshot('switch chat');
+  await editor.pick('Paint the door');
+  await editor.panel.getByText('Which colour?').first().waitFor();
+
+  await editor.runCommand('Tutti: Answer What Waits');
+  await editor.panel.locator('.decision:focus').waitFor();
+  await editor.page.keyboard.press('Tab');
+  await editor.page.keyboard.press('Enter');
+  await editor.panel.getByText('Painted.').first().waitFor();
+  expect(editor.requestsOf('Paint the door')[1].results[0].text).toContain('Red');
+
+  working.release();
+  await followNotification('has finished "Build the wall"');
+  await editor.panel.getByText('The wall is up.').first().waitFor();
+  expect(await editor.notifications.filter({ hasText: 'has finished' }).count()).toBe(0);
+  await editor.runCommand('Notifications: Clear All Notifications');
+});
+
+test('a chat in a tab runs beside the one in the sidebar, takes its own commands, and is back after a reload', async () => {
+  const inTab = { panel: editor.tab };
+  await startAfresh(editor);
+  editor.model.script = byAgent({ 'In the tab': [{ text: 'Tab answer.' }, never], 'In the sidebar': [never] });
+  await send(editor, 'In the tab');
+  await editor.panel.getByText('Tab answer.').first().waitFor();
+  await editor.runCommand('Tutti: Open Chat in Editor Tab');
+  await editor.tabs.filter({ hasText: 'In the tab' }).waitFor();
+  await editor.tab.getByText('Tab answer.').first().waitFor();
+  await editor.panel.getByText('What shall we work on?').waitFor();
+
+  await composerOf(inTab).fill('Go on');
+  await composerOf(inTab).press('Enter');
+  await send(editor, 'In the sidebar');
+  await expect.poll(() => editor.model.open).toBe(2);
+  await editor.screenshot('chat in a tab');
+  await composerOf(inTab).click();
+  await editor.runCommand('Tutti: Stop');
+  await editor.tab.getByText('Stopped.', { exact: true }).first().waitFor();
+  await expect.poll(() => editor.model.open).toBe(1);
+  await clickInPanel(editor, 'Stop');
+  await expect.poll(() => editor.model.open).toBe(0);
+
+  await editor.reload();
+  await editor.tab.getByText('Tab answer.').first().waitFor();
+  await editor.openTutti();
+  await editor.panel.getByText('In the sidebar').first().waitFor();
+  await composerOf(inTab).click();
+  await editor.runCommand('Tutti: Delete Chat');
+  expect(await editor.answerDialog('Delete')).toContain('In the tab');
+  await expect.poll(() => editor.tabs.count()).toBe(0);
+});
+
+test('the palette reopens rejected work, sets the editing mode and tries again; a key opens the chat', async () => {
+  await startAfresh(editor);
+  const rejected = await ask(editor, [calls(edit('a.txt', 'one', 'two'))]);
+  await clickInPanel(editor, 'Reject all');
+  await rejected.finished();
+  await editor.runCommand('Tutti: Reopen Work Not Applied');
+  await editor.pick('a.txt');
+  await editor.clickEditorAction('Accept');
+  await expectFile(editor, 'a.txt').toBe('two\n');
+
+  await editor.runCommand('Tutti: Select Editing Mode');
+  await editor.pick('Apply');
+  editor.model.script = byAgent({ 'Try again': [calls(edit('b.txt', 'one', 'two')), { text: 'Done.' }] });
+  await editor.runCommand('Tutti: Try Again');
+  await expectFile(editor, 'b.txt').toBe('two\n');
+
+  await editor.openFile('a.txt');
+  await chord(editor, ',');
+  await expect
+    .poll(() => composerOf(editor).evaluate((box) => box.matches(':focus') && document.hasFocus()))
+    .toBe(true);
+});
