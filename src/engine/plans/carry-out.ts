@@ -3,7 +3,8 @@ import type { ToolContext, ToolOutput } from '../agent/run';
 import type { Edit } from '../changes/edit';
 import { byFile } from '../changes/parts';
 import { Refusal } from '../permissions/approvals';
-import { Problem } from '../problem';
+import { messageOf, Problem } from '../problem';
+import { assign } from '../team/assignment';
 import { runCheck } from '../team/checks';
 import { shelvedWork } from '../team/shelf';
 import { clip, listOf } from '../wording';
@@ -34,7 +35,7 @@ export async function carryOutPlan(order: PlanOrder, context: ToolContext): Prom
   const { planId, nodes, verify, checksTakeTurns } = order;
   const earlier = log.state.plans.all.get(planId);
   const toRun = nodes.filter(({ id }) => earlier?.progress.get(id)?.state !== 'completed');
-  refuseWhatCannotRun(nodes, toRun, context);
+  await refuseWhatCannotRun(nodes, toRun, earlier, context);
   const approvedChecks = await approveChecks(
     [...toRun.map((node) => node.verify), order.landAnyway ? undefined : verify],
     context,
@@ -44,6 +45,8 @@ export async function carryOutPlan(order: PlanOrder, context: ToolContext): Prom
   if (earlier) await resumeWork(earlier, nodes, into, context);
   log.append({ type: 'plan.set', sessionId, planId, callId, nodes, verify, checksTakeTurns });
   for (const nodeId of order.retry ?? []) log.append({ type: 'plan.node', planId, nodeId, state: 'blocked' });
+  if (order.landAnyway && earlier?.checked?.passed === false)
+    log.append({ type: 'plan.checked', planId, passed: false, files: earlier.checked.files });
   const plan = log.state.plans.all.get(planId) as Plan;
 
   let obstacle: string | undefined;
@@ -80,8 +83,18 @@ export async function carryOutPlan(order: PlanOrder, context: ToolContext): Prom
   };
 }
 
-function refuseWhatCannotRun(nodes: PlanNode[], toRun: PlanNode[], { run }: ToolContext): void {
+async function refuseWhatCannotRun(
+  nodes: PlanNode[],
+  toRun: PlanNode[],
+  earlier: Plan | undefined,
+  { run }: ToolContext,
+): Promise<void> {
   checkGraph(nodes);
+  for (const node of toRun.filter(({ id }) => !earlier?.progress.has(id))) {
+    await assign(run, node).catch((error) => {
+      throw new Problem(`Nothing was run, because of "${node.id}": ${messageOf(error)}`);
+    });
+  }
   const left = run.chat.host.ports.settings().team.maxTasks - run.chat.log.state.tasksStarted;
   if (toRun.length > left)
     throw new Problem(`Nothing was run: this request may start only ${left} more tasks (team.maxTasks).`);

@@ -7,7 +7,7 @@ import { Stop } from '../stopping';
 import { listOf } from '../wording';
 import { PrivateCopy } from '../work-area/private-copy';
 import { runCheck } from './checks';
-import { describeConflicts } from './conflicts';
+import { describeConflicts, isDropped } from './conflicts';
 import { receiptOf } from './receipt';
 import { shelvedWork } from './shelf';
 
@@ -76,7 +76,8 @@ export class Attempt {
             .openTasksOf(sessionId)
             .map(({ id }) => chat.tree.stop(id, new Stop('cancelled', 'Its parent ended.'))),
         );
-        const obstacle = result.outcome === 'completed' ? ((await this.check()) ?? (await this.merge())) : undefined;
+        const obstacle =
+          result.outcome === 'completed' ? ((await this.check()) ?? (await this.merge(result.report))) : undefined;
         if (!obstacle) break;
         if (repairs === MOST_REPAIRS) throw new Problem(obstacle.summary);
         log.note(sessionId, obstacle.details);
@@ -151,13 +152,15 @@ export class Attempt {
     };
   }
 
-  private async merge(): Promise<Obstacle | undefined> {
+  private async merge(report: string): Promise<Obstacle | undefined> {
     const { copy, task, seat } = this;
     if (!copy || !task.into) return undefined;
     // What a job wrote is part of the work.
     await seat.chat.jobs.stop(seat.sessionId);
     const edits = copy.edits();
-    this.unresolved = this.unresolved.filter(({ file }) => !edits.some((edit) => edit.file === file));
+    this.unresolved = this.unresolved.filter(
+      (own) => !edits.some(({ file }) => file === own.file) && !isDropped(own, report),
+    );
     if (!this.unresolved.length) {
       const conflicts = await task.into.merge(edits);
       if (!conflicts.length) {

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { nameClashes } from '../changes/clashes';
 import { chain, type Edit } from '../changes/edit';
 import type { Landing } from '../changes/landing';
 import { byFile } from '../changes/parts';
@@ -84,6 +85,7 @@ export class PrivateCopy implements WorkArea {
         if (Array.isArray(result)) carried.push(...result);
         else conflicts.push(result);
       }
+      if (carried.some(({ before }) => !before)) conflicts.push(...nameClashes(this.edits(), carried));
       if (!conflicts.length) for (const edit of carried) this.write(edit);
       return conflicts;
     });

@@ -1,0 +1,161 @@
+import { describe, expect, test } from 'vitest';
+import { call, calls } from '../../support/model-server';
+import { nextEvent } from '../../support/tutti';
+import { read, treeOf, write } from '../changes/driving';
+import { latch, startTeam } from '../team/driving';
+import { after, changing, FAILS, never, node, plan, startPlan } from './driving';
+
+describe('a graph', () => {
+  test('starts a node as soon as its own dependencies are done, with their reports and files', async () => {
+    const second = latch();
+    const world = await startPlan([node('first'), node('slow'), after('second', 'first')], {
+      first: [calls(write('a.txt', 'made first')), { text: 'See a.txt.' }],
+      slow: [second.before({ text: 'Slow words.' })],
+      second: [calls(read('a.txt')), second.opening()],
+    });
+    await world.run();
+    const [{ userText }] = world.asked('second');
+    expect(userText).toContain('See a.txt.');
+    expect(userText).not.toMatch(/LEAD|NODE-slow|Slow words/);
+    expect(world.outputsOf('second')[0]).toContain('made first');
+    expect(world.requestsOf('LEAD')).toHaveLength(2);
+  });
+
+  test('gives a slot to the longest remaining path first', async () => {
+    const tasks = [node('x'), node('y'), node('a'), after('b', 'a'), after('c', 'b')];
+    const turns = Object.fromEntries(tasks.map(({ id }) => [id, []]));
+    const world = await startPlan(tasks, turns, { config: { concurrency: { default: 1 } } });
+    await world.run();
+    expect(world.model.requests.slice(1, 3).map(({ agent }) => agent)).toEqual(['NODE-a.', 'NODE-b.']);
+  });
+
+  test.each([
+    [[node('a'), node('a')], 'two tasks have the id "a"'],
+    [[node('a'), after('b', 'c')], '"b" depends on "c", and no task has that id'],
+    [[node('ok'), after('a', 'b'), after('b', 'c'), after('c', 'a')], 'a → b → c → a'],
+    [[after('a', 'a')], 'a → a'],
+    [[node('ok'), { ...after('a', 'ok'), agent: 'codr' }], 'codr'],
+    [Array.from({ length: 201 }, (_, index) => node(`n${index}`)), 'can have 200 tasks'],
+    [Array.from({ length: 101 }, (_, index) => node(`n${index}`)), 'team.maxTasks'],
+  ])('that cannot run is refused before anything does: %#', async (tasks, said) => {
+    const world = await startPlan(tasks, {});
+    await world.run();
+    expect(world.resultsOf('LEAD')[0]).toContain(said);
+    expect(world.children()).toEqual([]);
+  });
+
+  test('skips only the descendants of a failure, and the lead can retry, add and drop', async () => {
+    const world = await startPlan(
+      [node('bad'), after('child', 'bad'), after('grandchild', 'child'), node('good')],
+      {
+        bad: [calls(write('half.txt', '')), FAILS, calls(write('bad.txt', ''))],
+        ...Object.fromEntries(
+          ['child', 'grandchild', 'good', 'added'].map((id) => [id, [calls(write(`${id}.txt`, ''))]]),
+        ),
+      },
+      {
+        config: { roles: { commander: { delegates: ['coder'] } } },
+        later: [{}, changing({ retry: ['bad'], drop: ['grandchild'], add: [after('added', 'good', 'child')] })],
+      },
+    );
+    await world.run();
+    expect(world.states()).toEqual({ bad: 'failed', child: 'skipped', grandchild: 'skipped', good: 'completed' });
+    expect(world.resultsOf('LEAD')[0]).toContain('Missing: bad, child, grandchild.');
+    expect(Object.keys(treeOf(world.project.root))).toEqual(['good.txt']);
+
+    await world.run('Mend it.');
+    expect(world.states()).toEqual({ bad: 'completed', child: 'completed', good: 'completed', added: 'completed' });
+    expect(Object.keys(treeOf(world.project.root))).toEqual(['added.txt', 'bad.txt', 'child.txt', 'good.txt']);
+    expect(world.asked('good')).toHaveLength(2);
+  });
+
+  test('asks once for its checks, and a node that waits for an answer holds up no other', async () => {
+    const world = await startPlan(
+      [node('asks'), node('a', { verify: 'test -e a.txt' }), after('b', 'a')],
+      { asks: [calls(call('bash', { command: 'node -e ""' }))], a: [calls(write('a.txt', ''))], b: [] },
+      { attended: true, verify: 'node -p 1', config: { editingMode: 'apply' } },
+    );
+    const [asked, done] = [world.nextApproval(), world.run()];
+    const checks = await asked;
+    expect(checks).toMatchObject({ kind: 'checks', subject: 'test -e a.txt\nnode -p 1' });
+    const command = world.nextApproval();
+    const lastDone = nextEvent(world.chat, 'plan.node', ({ nodeId, state }) => nodeId === 'b' && state === 'completed');
+    await world.chat.approvals.answer(checks.id, true);
+    await lastDone;
+    expect(world.states().asks).toBe('running');
+    await world.chat.approvals.answer((await command).id, true);
+    await done;
+    expect(world.eventsOf('approval.asked')).toHaveLength(2);
+    expect(world.view().verification).toBe('passed');
+  });
+
+  test('lets the user cancel a node and retry it while the others run', async () => {
+    const [began, retried] = [latch(), latch()];
+    const world = await startPlan([node('a'), after('b', 'a'), node('other')], {
+      a: [calls(write('cancelled.txt', '')), () => never(began.open()), calls(write('a.txt', '')), retried.opening()],
+      b: [],
+      other: [retried.before()],
+    });
+    const done = world.run();
+    await began.opened;
+    const skipped = nextEvent(world.chat, 'plan.node', ({ state }) => state === 'skipped');
+    await world.chat.cancelNode(world.view().id, 'a');
+    await skipped;
+    await world.chat.retryNode(world.view().id, 'a');
+    await done;
+    expect(world.states()).toEqual({ a: 'completed', b: 'completed', other: 'completed' });
+    expect(Object.keys(treeOf(world.project.root))).toEqual(['a.txt']);
+  });
+});
+
+describe("a planner's file", () => {
+  const FILE = `# Cart
+
+Keep it small.
+
+Verify: \`test -e b.txt\`
+
+## Tasks
+
+### a: NODE-a.
+
+\`\`\`md
+### not: a task
+\`\`\`
+
+### B: NODE-b.
+
+- **Depends on:** A
+- agent: worker
+- verify: test -e a.txt
+
+Say hello.
+`;
+
+  test.each([
+    ['as it is', FILE],
+    [
+      'with a mark, CRLF and a comment',
+      `\uFEFF${FILE.replace('## Tasks', '<!-- ### c: no -->\n\n## TASKS')}`.replaceAll('\n', '\r\n'),
+    ],
+  ])('runs as a graph, %s', async (_, text) => {
+    const world = await startTeam(
+      {
+        LEAD: [calls(plan(undefined, { plan_file: 'plan.md' }))],
+        'NODE-a.': [calls(write('a.txt', ''))],
+        'NODE-b.': [calls(write('b.txt', ''))],
+      },
+      { files: { 'plan.md': text } },
+    );
+    await world.run();
+    expect(world.eventsOf('plan.set')[0]).toMatchObject({
+      verify: 'test -e b.txt',
+      nodes: [
+        { id: 'a', dependsOn: [] },
+        { id: 'b', dependsOn: ['a'], agent: 'worker', verify: 'test -e a.txt' },
+      ],
+    });
+    expect(world.requestsOf('NODE-b.')[0].userText).toMatch(/Say hello..*Keep it small./s);
+    expect(world.project.exists('b.txt')).toBe(true);
+  });
+});
