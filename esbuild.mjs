@@ -14,15 +14,28 @@ const shared = {
   metafile: true,
 };
 
-const MCP_CLIENT = '@modelcontextprotocol/client';
+/** By the name of their file. Both hosts share one copy of each, which neither parses until it is used. */
+const APART = {
+  mcp: '@modelcontextprotocol/client',
+  anthropic: '@anthropic-ai/sdk',
+  'ai-sdk': './src/adapters/providers/ai-sdk-packages',
+};
 
-/** Both hosts share one copy of the client, which neither parses until a server is started. */
-const mcpClientApart = {
-  name: 'mcp-client-apart',
-  setup: (build) =>
-    build.onResolve({ filter: new RegExp(`^${MCP_CLIENT}$`) }, ({ kind }) =>
-      kind === 'entry-point' ? undefined : { path: './mcp.js', external: true },
-    ),
+const librariesApart = {
+  name: 'libraries-apart',
+  setup(build) {
+    for (const [name, source] of Object.entries(APART)) {
+      const filter = new RegExp(`^${source.replace(/^\..*\//, './')}$`);
+      build.onResolve({ filter }, ({ kind }) =>
+        kind === 'entry-point' ? undefined : { path: name, namespace: 'apart' },
+      );
+    }
+    // By `require`, since a real `import()` would first scan the whole file for its exports.
+    build.onLoad({ filter: /./, namespace: 'apart' }, ({ path: name }) => ({
+      contents: `module.exports = require('./${name}.js');`,
+    }));
+    build.onResolve({ filter: /./, namespace: 'apart' }, () => ({ external: true }));
+  },
 };
 
 const node = {
@@ -31,7 +44,7 @@ const node = {
     extension: 'src/extension.ts',
     cli: 'src/cli/launch.ts',
     terminal: 'src/cli/main.ts',
-    mcp: MCP_CLIENT,
+    ...APART,
     markdown: 'src/adapters/node/markdown-worker.ts',
   },
   platform: 'node',
@@ -40,7 +53,7 @@ const node = {
   mainFields: ['module', 'main'],
   external: ['vscode', '@vscode/ripgrep', './terminal.js', '#markdown'],
   loader: { '.md': 'text' },
-  plugins: [mcpClientApart],
+  plugins: [librariesApart],
 };
 
 const webview = {

@@ -2,7 +2,7 @@ import './screens/screens.css';
 import type { VNode } from 'preact';
 import { ChatScreen } from './screens/chat-screen';
 import { History } from './screens/history';
-import { NoFolder, NoKey } from './screens/welcome';
+import { NoFolder, NoModel } from './screens/welcome';
 import { ChatContext } from './state/context';
 import type { Panel } from './state/panel';
 import { Notice } from './transcript/notice';
@@ -40,8 +40,8 @@ function Screen({ panel }: { panel: Panel }): VNode | null {
         onBack={closeHistory}
       />
     );
-  // An earlier chat can be read, and its changes reverted, without a key.
-  if (!setup.hasKey && !chat?.status.value.title) return <NoKey />;
+  // An earlier chat can be read, and its changes reverted, without a model.
+  if (!setup.hasModel && !chat?.status.value.title) return <NoModel offers={setup.offers} />;
   return (
     chat && (
       <ChatContext.Provider value={chat}>

@@ -1,5 +1,6 @@
 import { parseArgs } from 'node:util';
 import { messageOf, Problem } from '../engine/problem';
+import { Effort } from '../protocol/models';
 
 export const USAGE = `Usage: tutti [COMMAND] [OPTIONS]
 
@@ -24,12 +25,19 @@ export const USAGE = `Usage: tutti [COMMAND] [OPTIONS]
       Undo the latest chat's changes, or one session's or file's, and keep everyone else's.
   tutti redo [--session ID] [--any-branch]
       Take back the last revert.
+  tutti connect [PROVIDER [--url ADDRESS] [--key-env VARIABLE] [--model ID]] [--json]
+      Test a model provider and connect it. With none named, list those that are connected or were found.
+  tutti disconnect PROVIDER
+      Stop using a provider.
+  tutti models [PROVIDER] [--json]
+      Show each role's model and the step that chose it, or a provider's models.
   tutti inspect [--json]
       Show the rules, agents, skills, commands and servers that are loaded, and what is not and why.
   tutti storage [--json] [--clean [--older-than DAYS --yes]]
       Show what Tutti keeps on disk, or clean it up.
 
-The key comes from ANTHROPIC_API_KEY. NO_COLOR turns colour off.
+A chat also takes --effort low|medium|high|xhigh|max.
+Keys come from ANTHROPIC_API_KEY, OPENAI_API_KEY, GEMINI_API_KEY and their like. NO_COLOR turns colour off.
 
 Exit codes:
     0  done
@@ -42,6 +50,9 @@ Exit codes:
 
 const OPTIONS = {
   model: { type: 'string' },
+  effort: { type: 'string' },
+  url: { type: 'string' },
+  'key-env': { type: 'string' },
   agent: { type: 'string' },
   session: { type: 'string' },
   port: { type: 'string' },
@@ -59,9 +70,9 @@ const OPTIONS = {
 } as const;
 
 const COMMANDS = {
-  chat: ['model', 'agent', 'session', 'sandbox', 'yes'],
-  run: ['model', 'agent', 'session', 'sandbox', 'yes', 'json'],
-  serve: ['model', 'agent', 'session', 'sandbox', 'yes', 'port'],
+  chat: ['model', 'effort', 'agent', 'session', 'sandbox', 'yes'],
+  run: ['model', 'effort', 'agent', 'session', 'sandbox', 'yes', 'json'],
+  serve: ['model', 'effort', 'agent', 'session', 'sandbox', 'yes', 'port'],
   sessions: ['json'],
   chats: ['json'],
   memory: ['json'],
@@ -69,9 +80,14 @@ const COMMANDS = {
   trace: ['session', 'json'],
   revert: ['session', 'file', 'dry-run', 'on-conflict', 'any-branch'],
   redo: ['session', 'any-branch'],
+  connect: ['url', 'key-env', 'model', 'json'],
+  disconnect: [],
+  models: ['json'],
   inspect: ['json'],
   storage: ['json', 'clean', 'older-than', 'yes'],
 } satisfies Record<string, (keyof typeof OPTIONS)[]>;
+
+const TAKES_WORDS = ['run', 'chats', 'connect', 'disconnect', 'models'];
 
 export class BadUsage extends Problem {}
 
@@ -92,9 +108,11 @@ export function readArguments(args: string[]): Arguments {
 
   const stray = Object.keys(options).find((option) => !(COMMANDS[command] as string[]).includes(option));
   if (stray) throw new BadUsage(`--${stray} does not go with "${command}".`);
-  if (command !== 'run' && command !== 'chats' && prompt) throw new BadUsage(`"${command}" does not take "${prompt}".`);
+  if (!TAKES_WORDS.includes(command) && prompt) throw new BadUsage(`"${command}" does not take "${prompt}".`);
   if (options.port !== undefined && !(/^\d+$/.test(options.port) && Number(options.port) <= 65_535))
     throw new BadUsage('--port takes a number up to 65535.');
+  if (!Effort.optional().safeParse(options.effort).success)
+    throw new BadUsage(`--effort is one of: ${Effort.options.join(', ')}.`);
   if (options.session && options.file) throw new BadUsage('Give --session or --file, not both.');
   if (!['skip', 'restore', undefined].includes(options['on-conflict']))
     throw new BadUsage('--on-conflict is skip or restore.');

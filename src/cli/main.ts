@@ -5,11 +5,13 @@ import type { Chat } from '../engine/chat';
 import { Chats } from '../engine/chats';
 import { Host } from '../engine/host';
 import { messageOf, Problem } from '../engine/problem';
+import type { Effort } from '../protocol/models';
 import { type Arguments, BadUsage, readArguments, USAGE } from './arguments';
 import { showMemories } from './context';
 import { manageChats } from './history';
 import { printInspection } from './inspect';
 import { chatOfSession, latestChat, listChanges, listSessions } from './listings';
+import { connect, disconnect, showModels, showProviders } from './models';
 import { print, tell } from './output';
 import { requestFrom } from './piped-input';
 import { redo, revert } from './revert';
@@ -21,15 +23,22 @@ import { tellSkipped } from './trust';
 
 async function dispatch({ command, prompt, options }: Arguments, chats: Chats, home: Home): Promise<number> {
   const { model, agent: lead, sandbox, session, file, json = false, yes = false, clean = false } = options;
+  const effort = options.effort as Effort | undefined;
   const chosenChat = (): Promise<Chat | undefined> => (session ? chatOfSession(chats, session) : latestChat(chats));
   const undoOptions = { onConflict: options['on-conflict'], onOtherBranch: options['any-branch'] } as UndoOptions;
   switch (command) {
     case 'chat':
-      return converse(chats, { model, lead, sandbox, session });
+      return converse(chats, { model, effort, lead, sandbox, session });
     case 'run':
-      return runOnce(chats, await requestFrom(prompt), { model, lead, sandbox, session, json });
+      return runOnce(chats, await requestFrom(prompt), { model, effort, lead, sandbox, session, json });
     case 'serve':
-      return (await import('./serve')).serve(chats, Number(options.port ?? 0), { model, lead, sandbox, session });
+      return (await import('./serve')).serve(chats, Number(options.port ?? 0), {
+        model,
+        effort,
+        lead,
+        sandbox,
+        session,
+      });
     case 'sessions':
       await listSessions(chats, json);
       return 0;
@@ -52,6 +61,17 @@ async function dispatch({ command, prompt, options }: Arguments, chats: Chats, h
       if (!chat) throw new Problem('There is nothing to redo.');
       return redo(chat, undoOptions);
     }
+    case 'connect':
+      if (prompt)
+        await connect(chats.host, home, prompt, { baseUrl: options.url, apiKeyEnv: options['key-env'], model });
+      else await showProviders(chats.host, json);
+      return 0;
+    case 'disconnect':
+      disconnect(home, prompt);
+      return 0;
+    case 'models':
+      await showModels(chats.host, prompt, json);
+      return 0;
     case 'inspect':
       await printInspection(chats.host, json);
       return 0;

@@ -38,6 +38,13 @@ export function showProgress(chat: Chat, screen?: Screen): () => void {
         if (event.sessionId === chat.id) endLine();
         step(event.sessionId, `${event.message} Trying again in ${Math.ceil(event.waitMs / 1000)} s.`, 'yellow');
         break;
+      case 'reply.awaited':
+        step(event.sessionId, `Waiting for ${event.model} to begin.`);
+        break;
+      case 'model.changed':
+        if (event.sessionId === chat.id) endLine();
+        step(event.sessionId, event.message, 'yellow');
+        break;
       case 'tool.started': {
         toolNames.set(event.callId, event.name);
         const isInTree = screen && event.sessionId !== chat.id && LOOKING.has(event.name);

@@ -5,9 +5,9 @@ import { loadSettings } from '../adapters/config/settings';
 import { StoredTrust } from '../adapters/config/trust';
 import { DiskFiles } from '../adapters/node/disk';
 import { Home } from '../adapters/node/home';
+import { Network } from '../adapters/node/network';
 import { type NodePorts, nodePorts } from '../adapters/node/node-ports';
 import { Ripgrep } from '../adapters/node/ripgrep';
-import { Problem } from '../engine/problem';
 import type { Settings } from '../protocol/settings';
 import { terminalMcp } from './mcp';
 
@@ -42,12 +42,7 @@ export function terminalPorts(folder: string, env: NodeJS.ProcessEnv): TerminalP
       async () => (await import('@vscode/ripgrep')).rgPath,
       () => excludes,
     ),
-    anthropicUrl: env.ANTHROPIC_BASE_URL,
-    async anthropicKey() {
-      const key = env.ANTHROPIC_API_KEY?.trim();
-      if (!key) throw new Problem('There is no Anthropic API key. Set ANTHROPIC_API_KEY and try again.', 'setKey');
-      return key;
-    },
+    network: new Network(false),
   });
   ports.setup.subscribe(forget);
   return { ports, home };

@@ -1,5 +1,6 @@
 import type { EditingMode } from '../protocol/changes';
 import { LOG_VERSION } from '../protocol/events';
+import type { Effort } from '../protocol/models';
 import { MAX_PROMPT_CHARACTERS } from '../protocol/panel';
 import type { AgentChoice, ChatStatus } from '../protocol/view';
 import { runAgent } from './agent/loop';
@@ -31,6 +32,7 @@ import { Workspace } from './work-area/workspace';
 export interface ChatChoices {
   mode?: EditingMode;
   model?: string;
+  effort?: Effort;
   lead?: string;
   sandbox?: boolean;
 }
@@ -106,13 +108,19 @@ export class Chat {
     return this.isEmpty ? this.firstChoices : this.log.state.configured;
   }
 
-  choices(): Pick<ChatStatus, 'lead' | 'model' | 'mode'> {
+  /** The model is empty until a provider is connected, and the effort is missing until the user picks one. */
+  choices(): Pick<ChatStatus, 'lead' | 'model' | 'effort' | 'mode'> {
     const { chosen } = this;
     if (chosen.lead && chosen.model && chosen.mode)
-      return { lead: chosen.lead, model: chosen.model, mode: chosen.mode };
+      return { lead: chosen.lead, model: chosen.model, effort: chosen.effort, mode: chosen.mode };
     const settings = this.host.ports.settings();
     const lead = chosen.lead ?? leads(settings)[0]?.name ?? DEFAULT_LEAD;
-    return { lead, model: chosen.model ?? this.usualModelOf(lead), mode: chosen.mode ?? settings.editingMode };
+    return {
+      lead,
+      model: chosen.model ?? this.usualModelOf(lead),
+      effort: chosen.effort,
+      mode: chosen.mode ?? settings.editingMode,
+    };
   }
 
   /** Who the user can pick and address, the plan that they can start, and what they can stop or switch. */
@@ -138,13 +146,18 @@ export class Chat {
   }
 
   /** A new lead or model takes over from the next run. A new lead brings its own model, unless the user picked one. */
-  async configure({ lead: name, model: picked, mode, sandbox }: ChatChoices): Promise<void> {
+  async configure({ lead: name, model: picked, effort, mode, sandbox }: ChatChoices): Promise<void> {
     const lead = name && leadNamed(name, this.host.ports.settings()).name;
     const present = lead && !this.isEmpty ? this.choices() : undefined;
     const model =
       picked ??
       (lead && present && present.model === this.usualModelOf(present.lead) ? this.usualModelOf(lead) : undefined);
-    const choices: ChatChoices = { ...(mode && { mode }), ...(model && { model }), ...(lead && { lead }) };
+    const choices: ChatChoices = {
+      ...(mode && { mode }),
+      ...(model && { model }),
+      ...(effort && { effort }),
+      ...(lead && { lead }),
+    };
     if (sandbox !== undefined) choices.sandbox = sandbox;
     if (model) this.host.models.provider(model);
     if (this.isEmpty) Object.assign(this.firstChoices, choices);
@@ -160,6 +173,7 @@ export class Chat {
     const { tree } = this.parts;
     if (tree.signal.aborted) await tree.idle();
     host.ports.setup.refresh();
+    if (!this.choices().model) throw host.models.noModel();
     const [isCompact, focus = ''] = /^\s*\/compact(?:\s+(.*))?$/is.exec(text) ?? [];
     if (isCompact && this.isEmpty) throw new Problem('There is nothing to compact yet.');
     if (isCompact) return log.hold(() => this.lead.compact(focus.trim()));
@@ -253,9 +267,8 @@ export class Chat {
 
   private usualModelOf(lead: string): string {
     const settings = this.host.ports.settings();
-    const own = settings.roles[lead];
     const role = leads(settings).find(({ name }) => name === lead) ?? leadNamed(DEFAULT_LEAD, settings);
-    return own?.model || own?.category ? role.model : (settings.model ?? role.model);
+    return this.host.models.firstRoute(role)?.model ?? '';
   }
 }
 

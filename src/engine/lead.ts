@@ -21,7 +21,7 @@ export class Lead {
   constructor(
     private readonly chat: ChatParts,
     private readonly workspace: Workspace,
-    private readonly choices: () => Pick<ChatStatus, 'lead' | 'model'>,
+    private readonly choices: () => Pick<ChatStatus, 'lead' | 'model' | 'effort'>,
   ) {}
 
   private get id(): string {
@@ -30,9 +30,10 @@ export class Lead {
 
   seat(signal: AbortSignal): Seat {
     const { chat, id, workspace } = this;
-    const { lead, model } = this.choices();
+    const { lead, ...choice } = this.choices();
     const role = leadNamed(lead, chat.host.ports.settings());
-    return { chat, sessionId: id, role, model, depth: 0, rights: role.rights, area: workspace, signal };
+    const route = chat.host.models.leadRoute(role, choice);
+    return { chat, sessionId: id, role, ...route, depth: 0, rights: role.rights, area: workspace, signal };
   }
 
   /** Resolves when the lead has answered. If it is running, it reads the message at its next step. */
@@ -112,7 +113,10 @@ export class Lead {
     const earlier = log.state
       .childrenOf(this.id)
       .findLast(({ agent, task, isAtWork }) => agent === role.name && task.why === ADDRESSED && !isAtWork);
-    const assignment: Assignment = { ...newAssignment(role, ADDRESSED), ...(earlier && { sessionId: earlier.id }) };
+    const assignment: Assignment = {
+      ...newAssignment(this.chat, role, ADDRESSED),
+      ...(earlier && { sessionId: earlier.id }),
+    };
     log.note(this.id, `The ${role.name} answers that itself. Do not act on it.`);
     const leadSaid = log.state.session(this.id).conversation.lastWords();
     const context = leadSaid && `\nThe lead last told them:\n${defused(clip(leadSaid, LONGEST_CONTEXT))}`;

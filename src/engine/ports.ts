@@ -1,6 +1,7 @@
-import type { Attachment, Delta } from '../protocol/events';
+import type { Attachment, Delta, Failure } from '../protocol/events';
 import type { Diagnostic, LineRange, Position, SourceLine } from '../protocol/language';
 import type { McpContent, McpInput, McpOffer, McpResult, McpTarget, McpTool } from '../protocol/mcp';
+import type { Effort, ModelSettings } from '../protocol/models';
 import type { Rule } from '../protocol/permissions';
 import type { Block, Reply, ToolSpec, Usage } from '../protocol/replies';
 import type { Settings } from '../protocol/settings';
@@ -14,7 +15,7 @@ export interface Ports {
   /** The present settings. Throws a `Problem` if they cannot be read. */
   settings(): Settings;
   /** By the first half of `provider/id`. */
-  providers: Readonly<Record<string, Provider>>;
+  providers(): ReadonlyMap<string, Provider>;
   files: Files;
   search: Search;
   shell: Shell;
@@ -52,7 +53,11 @@ export interface ModelRequest {
   tools: ToolSpec[];
   messages: readonly Message[];
   maxOutputTokens: number;
-  thinking: boolean;
+  contextWindow: number;
+  /** Missing for a model that has no levels, or should not think. */
+  effort?: Effort;
+  /** Whether the model can look at images. */
+  images: boolean;
   /** The bytes of an attachment. */
   blob(id: string): Buffer;
 }
@@ -64,8 +69,29 @@ export interface WebFindings {
   fee: number;
 }
 
+export interface ModelListing extends ModelSettings {
+  id: string;
+}
+
 export interface Provider {
-  /** One attempt. Resolves only with a reply that the server ended; otherwise throws a `ModelProblem`. */
+  readonly label: string;
+  /** The variable that holds a key for it, if one does. */
+  readonly keyInEnvironment?: string;
+  /** It may lead a chat while the user has connected no provider. */
+  readonly isPresumed?: boolean;
+  /** Its models can be listed with no key, and without leaving the machine. */
+  readonly isAtHand?: boolean;
+  /** Why no request can be sent, such as a missing key. */
+  obstacle(): Failure | undefined;
+  /** Whether this model runs on the user's own machines. */
+  isLocal(model: string): boolean;
+  models(signal: AbortSignal): Promise<ModelListing[]>;
+  /** Only where the provider knows more of a model than Tutti's table can. */
+  describe?(model: string, signal: AbortSignal): Promise<ModelSettings>;
+  /**
+   * One attempt. Resolves only with a reply that the server ended; otherwise throws a `ModelProblem`. A delta without
+   * text is a sign of life.
+   */
   stream(request: ModelRequest, onDelta: (delta: Delta) => void, signal: AbortSignal): Promise<Reply>;
   /** Only where the provider has a search of its own. */
   searchWeb?(model: string, query: string, signal: AbortSignal): Promise<WebFindings>;

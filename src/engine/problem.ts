@@ -21,12 +21,19 @@ export class BadLine extends Problem {
   }
 }
 
-/** A model request that failed. `retries` is how often the same request is worth sending again. */
+/**
+ * `busy`, `throttled`, `unreachable`, `silent` and `garbled` may pass. `missing` is a model that does not exist,
+ * `setup` a wrong key, address or certificate, and `refused` a request that the provider will never take.
+ */
+export type Fault =
+  'busy' | 'throttled' | 'unreachable' | 'silent' | 'garbled' | 'overflow' | 'quota' | 'missing' | 'setup' | 'refused';
+
+/** A model request that failed. */
 export class ModelProblem extends Problem {
   constructor(
+    readonly fault: Fault,
     message: string,
-    remedy: Remedy | undefined,
-    readonly retries = 0,
+    remedy?: Remedy,
     readonly retryAfterMs?: number,
   ) {
     super(message, remedy);
@@ -36,7 +43,7 @@ export class ModelProblem extends Problem {
 /** The request does not fit the model's context window, so only a shorter one can succeed. */
 export class Overflow extends ModelProblem {
   constructor(message = "This chat no longer fits the model's context window. Start a new chat.") {
-    super(message, 'newChat');
+    super('overflow', message, 'newChat');
   }
 }
 

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { Cause, Change, EditingMode, KeptEdit, Verdict } from './changes';
 import { CONTEXT_EVENTS } from './context';
+import { Effort } from './models';
 import { Rule } from './permissions';
 import { Reply, ToolSpec, Usage } from './replies';
 import { Measure, NodeState, PlanNode, TeamMessage, Todo } from './team';
@@ -22,7 +23,7 @@ export const Outcome = z.enum([
 export type Outcome = z.infer<typeof Outcome>;
 
 /** What the user can do about a failure; the panel shows it as a button. */
-export const Remedy = z.enum(['setKey', 'selectModel', 'retry', 'newChat', 'cleanUp']);
+export const Remedy = z.enum(['connect', 'setKey', 'selectModel', 'retry', 'newChat', 'cleanUp']);
 export type Remedy = z.infer<typeof Remedy>;
 
 export const Failure = z.object({ message: z.string(), remedy: Remedy.optional() });
@@ -91,6 +92,7 @@ export const ChatEvent = z.discriminatedUnion('type', [
     type: z.literal('chat.configured'),
     mode: EditingMode.optional(),
     model: z.string().optional(),
+    effort: Effort.optional(),
     lead: z.string().optional(),
     sandbox: z.boolean().optional(),
   }),
@@ -127,7 +129,22 @@ export const ChatEvent = z.discriminatedUnion('type', [
   /** A message from the user to the lead is a request, and its id is the request's. */
   z.object({ ...stamp, type: z.literal('inbox.posted'), ...TeamMessage.shape }),
   z.object({ ...inSession, type: z.literal('inbox.delivered') }),
-  z.object({ ...inSession, type: z.literal('run.started'), resumed, agent: z.string(), model: z.string() }),
+  z.object({
+    ...inSession,
+    type: z.literal('run.started'),
+    resumed,
+    agent: z.string(),
+    model: z.string(),
+    chosenBy: z.string().optional(),
+  }),
+  /** The run goes on with the next model of its chain. */
+  z.object({
+    ...inSession,
+    type: z.literal('model.changed'),
+    model: z.string(),
+    chosenBy: z.string(),
+    message: z.string(),
+  }),
   z.object({
     ...inSession,
     type: z.literal('run.ended'),
@@ -282,6 +299,8 @@ export interface Delta {
 export type LiveEvent =
   | { type: 'writer.changed' }
   | ({ type: 'reply.delta'; sessionId: string } & Delta)
+  /** The reply is slow to begin, and will be given up at this time. */
+  | { type: 'reply.awaited'; sessionId: string; model: string; until: number }
   | { type: 'tool.output'; sessionId: string; callId: string; text: string }
   | { type: 'jobs.changed' };
 

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { EditingMode, Scope } from './changes';
 import { Remedy } from './events';
 import { HistoryRequest } from './history';
+import type { ProviderOffer } from './models';
 import type { TraceView } from './trace';
 import type { ChatSummary, ChatView, ViewPatch } from './view';
 
@@ -41,6 +42,7 @@ export const PanelRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('setMode'), mode: EditingMode }),
   /** A key is typed into VS Code's own password box, so that it never enters the panel. */
   z.object({ type: z.literal('remedy'), remedy: Remedy }),
+  z.object({ type: z.literal('connect'), provider: z.string() }),
   z.object({ type: z.literal('openFolder') }),
   z.object({ type: z.literal('openFile'), file: z.string(), line: z.number().optional() }),
   z.object({ type: z.literal('answer'), approvalId: z.string(), allowed: z.boolean(), reason: z.string().optional() }),
@@ -66,7 +68,9 @@ export type PanelRequest = z.infer<typeof PanelRequest>;
 export type TabScreen = 'plan' | 'timeline';
 
 export interface Setup {
-  hasKey: boolean;
+  /** Whether a new chat has a model. Until it does, `offers` are the providers that one click would connect. */
+  hasModel: boolean;
+  offers: ProviderOffer[];
   hasFolder: boolean;
   /** What is wrong with the configuration, if anything. */
   problems: string[];

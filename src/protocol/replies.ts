@@ -10,13 +10,14 @@ export const Call = z.object({
   input: z.unknown(),
   /** The arguments were not a JSON object, and `input` is an empty stand-in. */
   malformed: z.boolean().optional(),
+  original: z.unknown().optional(),
 });
 export type Call = z.infer<typeof Call>;
 
+/** `original` is the provider's own data, signatures and all, to be sent back untouched. */
 export const Block = z.discriminatedUnion('type', [
-  z.object({ type: z.literal('text'), text: z.string() }),
-  /** `original` is the provider's own block, signature and all, to be sent back untouched. */
-  z.object({ type: z.literal('thinking'), text: z.string(), original: z.unknown() }),
+  z.object({ type: z.literal('text'), text: z.string(), original: z.unknown().optional() }),
+  z.object({ type: z.literal('thinking'), text: z.string(), original: z.unknown().optional() }),
   Call,
 ]);
 export type Block = z.infer<typeof Block>;

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { EditingMode } from './changes';
 import { ContextSettings } from './context';
-import { ModelName, ModelSettings } from './models';
+import { Chain, Effort, MODEL_SETTINGS, ModelName } from './models';
 import { Rules } from './permissions';
 
 export const Rights = z.enum(['read', 'plan', 'write']);
@@ -29,6 +29,10 @@ export type Budget = z.infer<typeof Budget>;
 export const RoleSettings = z.strictObject({
   disabled: z.boolean().optional().describe('Takes the role out of the team.'),
   model: ModelName.optional().describe('The model that this role runs on, as provider/id.'),
+  effort: Effort.optional().describe('How hard its model thinks.'),
+  fallback: Chain.optional().describe(
+    'Replaces its chain: the models to try, in order. An empty one never falls back.',
+  ),
   category: z.string().optional().describe('The category whose model it runs on, unless it has a model.'),
   maxSteps: z.int().min(1).optional().describe('Model requests in one run, after which the agent must report.'),
   budget: Budget.optional().describe('Replaces parts of budgets.agent for this role.'),
@@ -46,7 +50,8 @@ export const RoleSettings = z.strictObject({
 export type RoleSettings = z.infer<typeof RoleSettings>;
 
 const Category = z.strictObject({
-  model: ModelName.describe('The model for tasks of this category.'),
+  model: ModelName.optional().describe('The model for tasks of this category.'),
+  effort: Effort.optional().describe('How hard that model thinks.'),
   summary: z.string().optional().describe('Tells a lead when to use it.'),
 });
 
@@ -85,7 +90,7 @@ const SandboxSettings = z.strictObject({
 
 /** The source of the `tutti.*` settings and of the schema for `config.json`. */
 export const Settings = z.strictObject({
-  model: ModelName.optional().describe('The model that leads new chats, as provider/id.'),
+  ...MODEL_SETTINGS,
   editingMode: EditingMode.default('preview').describe(
     'How new chats edit. "preview" shows each change before it is made; "apply" makes it at once, to review afterwards.',
   ),
@@ -94,10 +99,6 @@ export const Settings = z.strictObject({
     .record(z.string(), Category)
     .default({})
     .describe('Your own categories of task, and other models for the built-in ones.'),
-  models: z
-    .record(ModelName, ModelSettings)
-    .default({})
-    .describe("Limits and prices by provider/id, in place of those in Tutti's own table."),
   budgets: z
     .strictObject({ chat: Budget.default({}), agent: Budget.default({}) })
     .prefault({})
@@ -124,7 +125,9 @@ export type Settings = z.infer<typeof Settings>;
 /** A repository's values wait for approval: they skip the user's review, spend their money, or widen an agent's reach. */
 export const USER_ONLY_SETTINGS: readonly (keyof Settings)[] = [
   'editingMode',
+  'providers',
   'models',
+  'retry',
   'budgets',
   'concurrency',
   'context',

@@ -1,6 +1,7 @@
 import type { EditingMode, Verdict } from './changes';
 import type { Meter } from './context';
 import type { Approval, Outcome, Remedy, ToolDetail } from './events';
+import type { Effort } from './models';
 import type { Usage } from './replies';
 import type { JobView, SandboxState } from './shell';
 import type { Intent, NodeState, Todo } from './team';
@@ -49,6 +50,12 @@ export interface ToolRow {
   planId?: string;
 }
 
+/** What is done `next`, at a time in milliseconds since the epoch. */
+export interface Wait {
+  until: number;
+  next: string;
+}
+
 export type RowBody =
   /** In the lead's transcript, the row's id is the request's id. In a child's, the user steered it. */
   | { kind: 'user'; text: string }
@@ -60,7 +67,7 @@ export type RowBody =
   | { kind: 'message'; from: string; to: string[]; channel: string; intent: Intent; text: string; replyTo?: string }
   /** Where the model's memory of what is above gives way to a summary. */
   | { kind: 'compaction'; summary: string; tokensBefore: number }
-  | { kind: 'notice'; level: 'info' | 'warning' | 'error'; text: string; remedy?: Remedy };
+  | { kind: 'notice'; level: 'info' | 'warning' | 'error'; text: string; remedy?: Remedy; wait?: Wait };
 
 /** One entry in a session's transcript. */
 export type Row = RowBody & { id: string; sessionId: string };
@@ -139,6 +146,7 @@ export interface ChatStatus {
   /** The plan file that the planner wrote, ready to be started. */
   planFile: { file: string; label: string } | null;
   model: string;
+  effort?: Effort;
   mode: EditingMode;
   busy: boolean;
   /** Another window or terminal is at work on the chat, so here it can only be read. */

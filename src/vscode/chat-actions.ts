@@ -1,26 +1,31 @@
 import * as vscode from 'vscode';
 import type { ChatChoices } from '../engine/chat';
-import { KNOWN_MODELS } from '../engine/models/catalogue';
 import { firstLine } from '../engine/wording';
 import type { Remedy } from '../protocol/events';
 import { questionsIn } from './chat-states';
 import { cleanUpStorage } from './clean-up';
+import { Connecting } from './connecting';
 import type { CurrentChat } from './current-chat';
 import type { EditorParts } from './engine';
 import { uriOf } from './folders';
 import { pickJob, showJob } from './jobs';
+import { ModelPicker } from './model-picker';
 import type { Panel } from './panel';
 import type { UndoActions } from './review/undo-actions';
 import { switchChat } from './switching';
 
 /** What the user can do to a chat as a whole, from the panel or the palette. */
 export class ChatActions {
+  readonly connecting: Connecting;
+
   constructor(
     private readonly parts: EditorParts,
     private readonly current: CurrentChat,
     private readonly panel: Panel,
     private readonly undo: UndoActions,
-  ) {}
+  ) {
+    this.connecting = new Connecting(parts, current);
+  }
 
   async openChat(): Promise<void> {
     await this.panel.reveal();
@@ -104,20 +109,8 @@ export class ChatActions {
     return this.configure({ sandbox: sandbox !== 'on' && sandbox !== 'broken' });
   }
 
-  async selectModel(): Promise<void> {
-    const present = this.current.require().chat.choices().model;
-    const known = Object.entries(KNOWN_MODELS).map(([label, { price }]) => ({
-      label,
-      description: label === present ? 'this chat' : undefined,
-      detail: price && `$${price.input} in, $${price.output} out for a million tokens.`,
-    }));
-    const another = { label: 'Another model…' };
-    const picked = await vscode.window.showQuickPick([...known, another], { title: 'The model that leads this chat' });
-    const model =
-      picked === another
-        ? await vscode.window.showInputBox({ title: 'The model, as provider/id', value: present })
-        : picked?.label;
-    if (model?.trim()) await this.configure({ model: model.trim() });
+  selectModel(): Promise<void> {
+    return new ModelPicker(this.current, this.connecting, (choices) => this.configure(choices)).pick();
   }
 
   async remedy(remedy: Remedy): Promise<void> {
@@ -126,9 +119,11 @@ export class ChatActions {
         const { chat } = this.current;
         const last = chat?.log.events.at(-1);
         const failedForKey = last?.type === 'run.ended' && last.failure?.remedy === 'setKey';
-        if ((await this.parts.keys.ask()) && failedForKey && chat === this.current.chat) await this.remedy('retry');
+        if ((await this.connecting.setKey()) && failedForKey && chat === this.current.chat) await this.remedy('retry');
         return;
       }
+      case 'connect':
+        return this.connecting.choose();
       case 'retry':
         return this.send('Try again.');
       case 'selectModel':

@@ -1,5 +1,6 @@
-import type * as vscode from 'vscode';
+import * as vscode from 'vscode';
 import type { Chat } from '../engine/chat';
+import { findOffers } from '../engine/models/setup';
 import type { CurrentChat } from './current-chat';
 import type { EditorParts } from './engine';
 import { Wire } from './wire';
@@ -7,6 +8,8 @@ import { Wire } from './wire';
 /** A chat with its composer, in the sidebar or in an editor tab. */
 export class ChatPage<Frame extends vscode.WebviewView | vscode.WebviewPanel> extends Wire {
   frame?: Frame;
+  /** How many were sent, so that a slow search for offers does not undo a later one. */
+  private setups = 0;
 
   constructor(
     parts: EditorParts,
@@ -15,7 +18,8 @@ export class ChatPage<Frame extends vscode.WebviewView | vscode.WebviewPanel> ex
   ) {
     super(parts, current);
     this.disposables.push(
-      parts.keys.onDidChange(() => this.sendSetup()),
+      parts.keys.onDidChange(() => this.chat?.isEmpty && this.sendAll()),
+      vscode.lm.onDidChangeChatModels(() => this.sendSetup()),
       parts.configuration.onDidChange(() => (this.chat?.isEmpty ? this.sendAll() : this.sendSetup())),
     );
   }
@@ -38,8 +42,14 @@ export class ChatPage<Frame extends vscode.WebviewView | vscode.WebviewPanel> ex
 
   private async sendSetup(): Promise<void> {
     if (!this.isReady) return;
-    const hasKey = (await this.parts.keys.find()) !== undefined;
-    const hasFolder = this.current.engine !== undefined;
-    this.post({ type: 'setup', setup: { hasKey, hasFolder, problems: this.parts.configuration.problems() } });
+    const { engine } = this.current;
+    const problems = this.parts.configuration.problems();
+    const hasModel = problems.length > 0 || Boolean(this.chat?.choices().model);
+    const setup = { hasModel, offers: [], hasFolder: engine !== undefined, problems };
+    const turn = ++this.setups;
+    this.post({ type: 'setup', setup });
+    if (hasModel || !engine) return;
+    const offers = await findOffers(engine.ports);
+    if (turn === this.setups) this.post({ type: 'setup', setup: { ...setup, offers } });
   }
 }

@@ -54,6 +54,7 @@ export function registerCommands(actions: Actions): vscode.Disposable {
     compact: () => current.require().chat.send('/compact'),
     openMemory: () => openMemory(current.require().ports),
     stop: () => chat.stop(),
+    connectProvider: () => chat.remedy('connect'),
     setApiKey: () => chat.remedy('setKey'),
     selectModel: () => chat.selectModel(),
     showJob: () => chat.showJob(),

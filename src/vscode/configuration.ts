@@ -27,7 +27,13 @@ export class Configuration implements vscode.Disposable {
 
   /** Throws a `Problem` while they cannot be read. */
   settings(): Settings {
-    this.loaded ??= loadSettings(this.home, workspaceRoots()[0]?.path, this.trust, editorLayer());
+    this.loaded ??= loadSettings(
+      this.home,
+      workspaceRoots()[0]?.path,
+      this.trust,
+      editorLayer('globalValue'),
+      editorLayer('workspaceValue'),
+    );
     return this.loaded;
   }
 
@@ -51,11 +57,11 @@ export class Configuration implements vscode.Disposable {
 }
 
 /** Only what someone set: VS Code's copy of a default must not hide a value in `config.json`. */
-function editorLayer(): Record<string, unknown> {
+function editorLayer(scope: 'globalValue' | 'workspaceValue'): Record<string, unknown> {
   const section = vscode.workspace.getConfiguration('tutti');
   const entries = (Object.keys(Settings.shape) as (keyof Settings)[]).map((key) => {
-    const { globalValue, workspaceValue } = section.inspect(key) ?? {};
-    return [key, USER_ONLY_EDITOR_SETTINGS.includes(key) ? globalValue : (workspaceValue ?? globalValue)] as const;
+    const isBarred = scope === 'workspaceValue' && USER_ONLY_EDITOR_SETTINGS.includes(key);
+    return [key, isBarred ? undefined : section.inspect(key)?.[scope]] as const;
   });
   return Object.fromEntries(entries.filter(([, value]) => value !== undefined && value !== ''));
 }

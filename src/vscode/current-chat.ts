@@ -34,7 +34,7 @@ export class CurrentChat {
   private readonly listening: vscode.Disposable;
 
   constructor(private readonly parts: EditorParts) {
-    this.ready = reporting(() => this.start());
+    this.ready = reporting(async () => void (await Promise.all([parts.keys.load(), this.start()])));
     this.listening = vscode.Disposable.from(
       vscode.workspace.onDidChangeWorkspaceFolders(() => {
         this.ready = this.ready.then(() => reporting(() => this.stop().then(() => this.start())));

@@ -1,11 +1,15 @@
 import type * as vscode from 'vscode';
 import type { Home } from '../adapters/node/home';
+import { Network } from '../adapters/node/network';
 import { type NodePorts, nodePorts } from '../adapters/node/node-ports';
 import { Ripgrep } from '../adapters/node/ripgrep';
+import { EDITOR_PROVIDER } from '../adapters/providers/built-in';
+import type { Surroundings } from '../adapters/providers/endpoint';
 import { Chats } from '../engine/chats';
 import { Host } from '../engine/host';
 import { type Configuration, excludesOf } from './configuration';
 import { EditorFiles } from './editor-files';
+import { EditorModels } from './editor-models';
 import { uriOf, workspaceRoots } from './folders';
 import type { Keys } from './keys';
 import { EditorLanguage } from './language/editor-language';
@@ -25,6 +29,10 @@ export interface Engine {
   ports: NodePorts;
 }
 
+export function surroundingsOf(keys: Keys): Surroundings {
+  return { env: process.env, network: new Network(true), storedKey: (provider) => keys.find(provider) };
+}
+
 /** The engine on VS Code's ports, for the folders that are open now. There is none without a folder. */
 export function startEngine({ context, home, keys, configuration }: EditorParts): Engine | undefined {
   const [first, ...others] = workspaceRoots();
@@ -33,7 +41,8 @@ export function startEngine({ context, home, keys, configuration }: EditorParts)
   const ports = nodePorts({
     home,
     mcp: editorMcp(context.secrets),
-    env: process.env,
+    ...surroundingsOf(keys),
+    ownProviders: { [EDITOR_PROVIDER]: new EditorModels() },
     roots: [first, ...others],
     settings: () => configuration.settings(),
     trust: configuration.trust,
@@ -43,8 +52,6 @@ export function startEngine({ context, home, keys, configuration }: EditorParts)
       () => ripgrep,
       (root) => excludesOf(uriOf(root)),
     ),
-    anthropicKey: () => keys.require(),
-    anthropicUrl: process.env.ANTHROPIC_BASE_URL,
   });
   ports.setup.subscribe(() => configuration.reload());
   return { chats: new Chats(new Host(ports)), ports };

@@ -1,49 +1,50 @@
 import * as vscode from 'vscode';
-import { Problem } from '../engine/problem';
+import { KEY_FORM } from '../adapters/providers/built-in';
 
-const SECRET = 'anthropic.apiKey';
+const SECRET = 'apiKeys.v1';
 
-/** The Anthropic key: the one that the user entered, or else the environment's. */
+/** The keys that the user entered, by provider. SecretStorage is a round trip to the window, so they are one secret. */
 export class Keys implements vscode.Disposable {
-  readonly onDidChange: vscode.Event<unknown>;
-  /** SecretStorage is a round trip to the window, too slow for every request. */
-  private stored?: Thenable<string | undefined>;
+  private readonly changed = new vscode.EventEmitter<void>();
+  readonly onDidChange = this.changed.event;
+  private stored = new Map<string, string>();
   private readonly watching: vscode.Disposable;
 
   constructor(private readonly secrets: vscode.SecretStorage) {
-    this.onDidChange = secrets.onDidChange;
-    this.watching = secrets.onDidChange(() => {
-      this.stored = undefined;
-    });
+    this.watching = vscode.Disposable.from(
+      this.changed,
+      secrets.onDidChange(() => this.load().then(() => this.changed.fire())),
+    );
   }
 
-  async find(): Promise<string | undefined> {
-    this.stored ??= this.secrets.get(SECRET);
-    return (await this.stored) || process.env.ANTHROPIC_API_KEY?.trim() || undefined;
+  async load(): Promise<void> {
+    this.stored = new Map(JSON.parse((await this.secrets.get(SECRET)) ?? '[]'));
   }
 
-  async require(): Promise<string> {
-    const key = await this.find();
-    if (!key) throw new Problem('There is no Anthropic API key yet. Set one to carry on.', 'setKey');
-    return key;
+  /** As of the last `load`. */
+  find(provider: string): string | undefined {
+    return this.stored.get(provider);
   }
 
-  /** Gives whether the user entered a key. */
-  async ask(): Promise<boolean> {
+  /** An empty key removes the stored one. */
+  async store(provider: string, key: string): Promise<void> {
+    await this.load();
+    if (key) this.stored.set(provider, key);
+    else this.stored.delete(provider);
+    await this.secrets.store(SECRET, JSON.stringify([...this.stored]));
+  }
+
+  /** Gives nothing if the user backs out. `ifEmpty` says what an empty box does. */
+  async ask(label: string, ifEmpty = ''): Promise<string | undefined> {
     const entered = await vscode.window.showInputBox({
-      title: 'Anthropic API key',
-      prompt: "It is kept in VS Code's secret storage. Leave the box empty to remove the stored key.",
-      placeHolder: 'sk-ant-…',
+      title: `${label} API key`,
+      prompt: `It is kept in VS Code's secret storage. ${ifEmpty}`.trim(),
       password: true,
       ignoreFocusOut: true,
       validateInput: (text) =>
-        /^[!-~]*$/.test(text.trim()) ? undefined : 'A key has no spaces or special characters. Copy it again.',
+        KEY_FORM.test(text.trim()) ? undefined : 'A key has no spaces or special characters. Copy it again.',
     });
-    if (entered === undefined) return false;
-    const key = entered.trim();
-    await (key ? this.secrets.store(SECRET, key) : this.secrets.delete(SECRET));
-    this.stored = undefined;
-    return key !== '';
+    return entered?.trim();
   }
 
   dispose(): void {

@@ -38,6 +38,8 @@ export function carryOut(request: ActionRequest, actions: Actions): unknown {
       return chat.configure({ mode: request.mode });
     case 'remedy':
       return chat.remedy(request.remedy);
+    case 'connect':
+      return chat.connecting.connect(request.provider);
     case 'openFolder':
       return vscode.commands.executeCommand('vscode.openFolder');
     case 'openFile':

@@ -47,6 +47,8 @@ test.each([
   // npm packs the manifest's `main` whatever it is told.
   expect(fs.readdirSync(dist).sort()).toEqual([
     'THIRD-PARTY-NOTICES.txt',
+    'ai-sdk.js',
+    'anthropic.js',
     'cli.js',
     'extension.js',
     'markdown.js',

@@ -1,4 +1,5 @@
 // The real engine on real files, talking to the scripted server through the real SDK.
+
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
@@ -9,6 +10,7 @@ import { Chats } from '../../src/engine/chats';
 import { Host } from '../../src/engine/host';
 import { byAgent, calls, DUMMY_KEY, startModelServer } from './model-server';
 import { makeProject, scratchFolder } from './project';
+import { providerAddresses } from './provider-addresses';
 
 export const CLI = path.resolve(import.meta.dirname, '../../dist/cli.js');
 export const ALL = { kind: 'all' } as const;
@@ -19,7 +21,7 @@ export async function setUp({ files = {}, config = undefined, script = {} } = {}
   const home = scratchFolder();
   if (config) fs.writeFileSync(path.join(home, 'config.json'), JSON.stringify(config));
   const model = await startModelServer(byAgent(script));
-  const env = { TUTTI_HOME: home, ANTHROPIC_API_KEY: DUMMY_KEY, ANTHROPIC_BASE_URL: model.url };
+  const env = { TUTTI_HOME: home, ANTHROPIC_API_KEY: DUMMY_KEY, ...providerAddresses(model.url) };
   onTestFinished(() => {
     model.close();
     expect(model.rejected).toEqual([]);

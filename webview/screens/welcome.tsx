@@ -1,4 +1,5 @@
 import type { ComponentChildren, VNode } from 'preact';
+import type { ProviderOffer } from '../../src/protocol/models';
 import { Icon } from '../controls/icon';
 import { Button } from '../controls/toolkit';
 import { ask } from '../host';
@@ -36,16 +37,28 @@ export function NoFolder(): VNode {
   );
 }
 
-export function NoKey(): VNode {
+export function NoModel({ offers }: { offers: ProviderOffer[] }): VNode {
   return (
     <Welcome title="Welcome to Tutti">
-      <Button look="primary" onClick={() => ask({ type: 'remedy', remedy: 'setKey' })}>
-        Set API key
+      {offers.map(({ name, label, found }) => (
+        <div key={name} class="offer">
+          <Button look="primary" onClick={() => ask({ type: 'connect', provider: name })}>
+            Use {label}
+          </Button>
+          <p class="caption">{found}</p>
+        </div>
+      ))}
+      {offers.length === 0 && (
+        <div class="offer">
+          <Button look="primary" onClick={() => ask({ type: 'connect', provider: 'anthropic' })}>
+            Enter an Anthropic API key
+          </Button>
+        </div>
+      )}
+      <Button look="secondary" onClick={() => ask({ type: 'remedy', remedy: 'connect' })}>
+        Connect another provider
       </Button>
-      <p class="caption">
-        Tutti needs an <a href="https://console.anthropic.com/settings/keys">Anthropic API key</a>. VS Code keeps it in
-        its secret storage.
-      </p>
+      <p class="caption">One provider is enough for the whole team. Your code goes only to those that you connect.</p>
     </Welcome>
   );
 }

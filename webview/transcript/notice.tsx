@@ -1,10 +1,13 @@
 import type { VNode } from 'preact';
 import type { Remedy } from '../../src/protocol/events';
+import type { Wait } from '../../src/protocol/view';
 import { Icon } from '../controls/icon';
 import { Button } from '../controls/toolkit';
 import { ask } from '../host';
+import { Countdown } from './countdown';
 
 const REMEDIES: Record<Remedy, string> = {
+  connect: 'Connect a provider',
   setKey: 'Set API key',
   selectModel: 'Select model',
   retry: 'Try again',
@@ -16,14 +19,16 @@ interface NoticeProps {
   level: 'info' | 'warning' | 'error';
   text: string;
   remedy?: Remedy;
+  wait?: Wait;
 }
 
-export function Notice({ level, text, remedy }: NoticeProps): VNode {
+export function Notice({ level, text, remedy, wait }: NoticeProps): VNode {
   return (
     <div class={`notice notice-${level}`}>
       <Icon name={level} label={level} />
       <div>
         <div class="plain-text">{text}</div>
+        {wait && <Countdown wait={wait} />}
         {remedy && (
           <Button look={level === 'error' ? 'primary' : 'secondary'} onClick={() => ask({ type: 'remedy', remedy })}>
             {REMEDIES[remedy]}

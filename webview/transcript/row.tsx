@@ -56,7 +56,7 @@ function contentOf(row: Row, chatId: string): VNode {
     case 'message':
       return <Message row={row} />;
     case 'notice':
-      return <Notice level={row.level} text={row.text} remedy={row.remedy} />;
+      return <Notice level={row.level} text={row.text} remedy={row.remedy} wait={row.wait} />;
   }
 }
 

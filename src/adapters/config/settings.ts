@@ -7,18 +7,28 @@ import { TOOL_NAMES } from '../../engine/tools/catalogue';
 import { Settings } from '../../protocol/settings';
 import type { Home } from '../node/home';
 import { readJsonObject } from './json-file';
+import { consentOf, takeInProviders } from './model-settings';
 import { dropUntrusted, type Layer, withSources } from './project-layer';
 import { configSchema } from './schemas';
 
-/** Later wins: the defaults, the user's `config.json`, the editor's settings, the project's `config.json`. */
-export function loadSettings(home: Home, root: string | undefined, trust: Trust, editor: Layer = {}): Settings {
+/** Later wins: the defaults, the user's `config.json`, the editor's settings, its workspace's, the project's `config.json`. */
+export function loadSettings(
+  home: Home,
+  root: string | undefined,
+  trust: Trust,
+  editor: Layer = {},
+  workspace: Layer = {},
+): Settings {
   const projectFile = root ? path.join(root, '.tutti', 'config.json') : home.configFile;
   // With the home folder open as the workspace, the two files are one, and it is the user's.
   const project = projectFile === home.configFile ? {} : checked(readJsonObject(projectFile), projectFile);
   dropUntrusted(project, projectFile, trust);
 
   const user = checked(readJsonObject(home.configFile), home.configFile);
-  const settings = Settings.parse([user, checked(editor, 'The "tutti" settings'), project].reduce(overlay));
+  const own = overlay(user, checked(editor, 'The "tutti" settings'));
+  const shipped = [checked(workspace, 'The workspace\'s "tutti" settings'), project];
+  const settings = Settings.parse([consentOf(own), own, ...shipped].reduce(overlay));
+  takeInProviders(settings);
   const sourced = [
     withSources(user, home.configFile),
     withSources(editor, 'the setting tutti.permissions'),

@@ -1,9 +1,10 @@
 import os from 'node:os';
-import type { Ports } from '../../engine/ports';
+import type { Ports, Provider } from '../../engine/ports';
 import { StoredRules } from '../config/saved-rules';
 import { SetupLoader, userFolders } from '../config/setup/loader';
 import { type McpHostParts, mcpPort } from '../mcp/mcp';
-import { AnthropicProvider } from '../providers/anthropic';
+import type { Surroundings } from '../providers/endpoint';
+import { providersOf } from '../providers/providers';
 import { DiskCopies } from './copies/copies';
 import type { Home } from './home';
 import { Quota } from './quota';
@@ -14,14 +15,13 @@ import { DiskStorage } from './storage';
 import { web } from './web';
 
 /** What differs between the editor and the terminal. */
-export interface HostParts extends Pick<Ports, 'roots' | 'settings' | 'files' | 'search' | 'trust' | 'language'> {
+export interface HostParts
+  extends Surroundings,
+    Pick<Ports, 'roots' | 'settings' | 'files' | 'search' | 'trust' | 'language'> {
   home: Home;
   mcp: McpHostParts;
-  /** Says where the user's own folders are. */
-  env: NodeJS.ProcessEnv;
-  /** Gives the Anthropic key, or throws a `Problem` that says how to supply one in this host. */
-  anthropicKey(): Promise<string>;
-  anthropicUrl: string | undefined;
+  /** The providers that only this host has. */
+  ownProviders?: Record<string, Provider>;
 }
 
 export interface NodePorts extends Ports {
@@ -29,7 +29,7 @@ export interface NodePorts extends Ports {
   dispose(): void;
 }
 
-export function nodePorts({ home, env, anthropicKey, anthropicUrl, ...own }: HostParts): NodePorts {
+export function nodePorts({ home, env, network, storedKey, ownProviders, ...own }: HostParts): NodePorts {
   const quota = new Quota(home, () => own.settings().storageQuotaMb);
   const snapshots = new GitSnapshots(
     own.roots.map(({ path }) => path),
@@ -44,7 +44,7 @@ export function nodePorts({ home, env, anthropicKey, anthropicUrl, ...own }: Hos
   return {
     ...own,
     setup,
-    providers: { anthropic: new AnthropicProvider(anthropicKey, anthropicUrl) },
+    providers: providersOf(own.settings, { env, network, storedKey }, ownProviders),
     shell: new SystemShell([home.folder]),
     git: repositories,
     savedRules: new StoredRules(home, own.roots[0].path),

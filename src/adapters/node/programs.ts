@@ -6,14 +6,23 @@ const PROVIDER_KEY =
 /** Set for the editor's own helper processes, and wrong for any other. */
 const EDITOR_VARIABLE = /^(ELECTRON_RUN_AS_NODE|VSCODE_(ESM|AMD)_ENTRYPOINT)$/;
 
+const keyVariables = new Set<string>();
 let inherited: NodeJS.ProcessEnv | undefined;
 
 /** This process's environment without the providers' keys. Every child process gets this, and never `process.env`. */
 export function childEnvironment(): NodeJS.ProcessEnv {
   inherited ??= Object.fromEntries(
-    Object.entries(process.env).filter(([name]) => !PROVIDER_KEY.test(name) && !EDITOR_VARIABLE.test(name)),
+    Object.entries(process.env).filter(
+      ([name]) => !PROVIDER_KEY.test(name) && !keyVariables.has(name.toUpperCase()) && !EDITOR_VARIABLE.test(name),
+    ),
   );
   return inherited;
+}
+
+/** For a variable that the settings name as a provider's key. */
+export function keepFromChildren(variable: string): void {
+  keyVariables.add(variable.toUpperCase());
+  inherited = undefined;
 }
 
 export function hasCode(error: unknown, ...codes: string[]): boolean {

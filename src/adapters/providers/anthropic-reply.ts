@@ -1,8 +1,8 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import { ModelProblem } from '../../engine/problem';
 import type { Delta } from '../../protocol/events';
-import type { Block, Call, Reply, Usage } from '../../protocol/replies';
-import { PASSING_RETRIES } from './anthropic-errors';
+import type { Block, Reply, Usage } from '../../protocol/replies';
+import { cutShort, unusable } from './problems';
+import { argumentsOf } from './turns';
 
 const STOPS: Record<string, Reply['stop']> = {
   end_turn: 'complete',
@@ -41,7 +41,7 @@ export async function readReply(
       case 'content_block_start': {
         const start = event.content_block;
         blocks[event.index] = { start, text: start.type === 'text' ? start.text : '', signature: '' };
-        if (start.type === 'tool_use') onDelta({ index: event.index, kind: 'call', text: start.name });
+        onDelta({ index: event.index, kind: 'call', text: start.type === 'tool_use' ? start.name : '' });
         break;
       }
       case 'content_block_delta':
@@ -57,9 +57,8 @@ export async function readReply(
     }
   }
   const stop = STOPS[reason ?? ''];
-  if (!ended)
-    throw new ModelProblem("The connection dropped before the model's reply was complete.", 'retry', PASSING_RETRIES);
-  if (!stop) throw new ModelProblem(`The model's reply could not be used (${reason}).`, 'retry', 2);
+  if (!ended) throw cutShort();
+  if (!stop) throw unusable(reason);
   return { blocks: blocks.flatMap(finish), stop, usage };
 }
 
@@ -77,11 +76,13 @@ function takeDelta(
 ): void {
   if (!block) return;
   if (delta.type === 'signature_delta') block.signature += delta.signature;
-  else if (delta.type === 'input_json_delta') block.text += delta.partial_json;
-  else if (delta.type === 'text_delta' || delta.type === 'thinking_delta') {
+  else if (delta.type === 'input_json_delta') {
+    block.text += delta.partial_json;
+    onDelta({ index, kind: 'call', text: '' });
+  } else if (delta.type === 'text_delta' || delta.type === 'thinking_delta') {
     const text = delta.type === 'text_delta' ? delta.text : delta.thinking;
     block.text += text;
-    if (text) onDelta({ index, kind: delta.type === 'text_delta' ? 'text' : 'thinking', text });
+    onDelta({ index, kind: delta.type === 'text_delta' ? 'text' : 'thinking', text });
   }
 }
 
@@ -99,14 +100,4 @@ function finish({ start, text, signature }: OpenBlock): Block[] {
     default:
       return [];
   }
-}
-
-function argumentsOf(json: string): Pick<Call, 'input' | 'malformed'> {
-  try {
-    const input = JSON.parse(json);
-    if (input && typeof input === 'object' && !Array.isArray(input)) return { input };
-  } catch {
-    // The pipeline tells the model.
-  }
-  return { input: {}, malformed: true };
 }

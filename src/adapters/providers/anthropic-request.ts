@@ -1,8 +1,8 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { Message, ModelRequest, UserPart } from '../../engine/ports';
-import { ModelProblem, messageOf } from '../../engine/problem';
 import type { Attachment } from '../../protocol/events';
 import type { Block } from '../../protocol/replies';
+import { bytesOf, wellFormed } from './turns';
 
 const CACHE = { type: 'ephemeral' } as const;
 
@@ -14,7 +14,10 @@ export function toWire(request: ModelRequest): Anthropic.MessageCreateParamsStre
     max_tokens: request.maxOutputTokens,
     stream: true,
     // Unless `display` is set, what the model says between tool calls never arrives.
-    ...(request.thinking && { thinking: { type: 'adaptive', display: 'summarized' } }),
+    ...(request.effort && {
+      thinking: { type: 'adaptive', display: 'summarized' },
+      output_config: { effort: request.effort },
+    }),
     // This marker follows the end of the conversation; the one on the system prompt serves every agent of a role.
     cache_control: CACHE,
     system: [{ type: 'text', text: request.system, cache_control: CACHE }],
@@ -39,11 +42,6 @@ function messageToWire(message: Message, request: ModelRequest): Anthropic.Messa
   return wire;
 }
 
-/** The API refuses half of a surrogate pair. */
-function wellFormed(text: string): string {
-  return text.replace(/\p{Surrogate}/gu, '\ufffd');
-}
-
 function partToWire(part: UserPart, request: ModelRequest): Anthropic.ContentBlockParam {
   if (part.type === 'text') return { type: 'text', text: wellFormed(part.text) };
   const text = wellFormed(part.text);
@@ -56,15 +54,11 @@ function partToWire(part: UserPart, request: ModelRequest): Anthropic.ContentBlo
 }
 
 function attachmentToWire(
-  { blob, mediaType }: Attachment,
+  attachment: Attachment,
   request: ModelRequest,
 ): Anthropic.ImageBlockParam | Anthropic.DocumentBlockParam {
-  let data: string;
-  try {
-    data = request.blob(blob).toString('base64');
-  } catch (error) {
-    throw new ModelProblem(messageOf(error), undefined);
-  }
+  const { mediaType } = attachment;
+  const data = bytesOf(attachment, request).toString('base64');
   if (mediaType === 'application/pdf')
     return { type: 'document', source: { type: 'base64', media_type: mediaType, data } };
   return {

@@ -31,7 +31,7 @@ export async function searchWeb(
     Array.isArray(found) ? found.map(({ title, url }) => `- ${title}: ${url}`) : [],
   );
   const [refusal] = results.flatMap((found) => (Array.isArray(found) ? [] : found.error_code));
-  if (refusal && !sources.length) throw new ModelProblem(`Anthropic's search answered ${refusal}.`, undefined);
+  if (refusal && !sources.length) throw new ModelProblem('refused', `Anthropic's search answered ${refusal}.`);
   const summary = content.map((block) => (block.type === 'text' ? block.text : '')).join('');
   return {
     // With no source, the summary is only what the model remembers.

@@ -1,51 +1,51 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import type { ModelRequest, Provider, WebFindings } from '../../engine/ports';
+import type { ModelListing, ModelRequest, WebFindings } from '../../engine/ports';
 import type { Delta } from '../../protocol/events';
 import type { Reply } from '../../protocol/replies';
-import { problemOf } from './anthropic-errors';
 import { readReply } from './anthropic-reply';
 import { toWire } from './anthropic-request';
 import { searchWeb } from './anthropic-search';
+import { Endpoint } from './endpoint';
 
-const DEFAULT_URL = 'https://api.anthropic.com';
+/** The engine retries and keeps the time, so the SDK does neither. */
+const LEFT_TO_THE_ENGINE = { maxRetries: 0, timeout: 2 ** 31 - 1, streamIdleTimeout: null };
 
-export class AnthropicProvider implements Provider {
-  private client?: Anthropic;
-  private readonly url: string;
-
-  constructor(
-    private readonly key: () => Promise<string>,
-    url: string | undefined,
-  ) {
-    this.url = url?.trim() || DEFAULT_URL;
-  }
-
-  stream(request: ModelRequest, onDelta: (delta: Delta) => void, signal: AbortSignal): Promise<Reply> {
-    return this.send(request.model, signal, async (client) =>
-      readReply(await client.messages.create(toWire(request), { signal }), onDelta),
-    );
-  }
+export class AnthropicProvider extends Endpoint {
+  private made?: Anthropic;
 
   searchWeb(model: string, query: string, signal: AbortSignal): Promise<WebFindings> {
-    return this.send(model, signal, (client) => searchWeb(client, model, query, signal));
+    return this.attempt(model, signal, async () => searchWeb(await this.client(), model, query, signal));
   }
 
-  private async send<Result>(
-    model: string,
-    signal: AbortSignal,
-    request: (client: Anthropic) => Promise<Result>,
-  ): Promise<Result> {
-    const apiKey = await this.key();
-    const sdk = await import('@anthropic-ai/sdk');
-    if (this.client?.apiKey !== apiKey) {
-      // All given outright, or the SDK would look for other credentials and addresses on disk. The engine retries.
-      this.client = new sdk.Anthropic({ apiKey, authToken: null, baseURL: this.url, maxRetries: 0, logLevel: 'off' });
+  /** The SDK adds the version, which people often write too. */
+  protected override normalised(address: string): string {
+    return address.replace(/\/v1$/, '');
+  }
+
+  protected async reply(request: ModelRequest, onDelta: (delta: Delta) => void, signal: AbortSignal): Promise<Reply> {
+    const client = await this.client();
+    return readReply(await client.messages.create(toWire(request), { signal }), onDelta);
+  }
+
+  protected async list(signal: AbortSignal): Promise<ModelListing[]> {
+    const { data } = await (await this.client()).models.list({ limit: 1000 }, { signal });
+    return data.map(({ id, max_input_tokens }) => ({ id, contextWindow: max_input_tokens ?? undefined }));
+  }
+
+  private async client(): Promise<Anthropic> {
+    const { key: apiKey, url: baseURL, fetch } = this;
+    if (this.made?.apiKey !== apiKey) {
+      const sdk = await import('@anthropic-ai/sdk');
+      // All given outright, or the SDK would look for other credentials and addresses on disk.
+      this.made = new sdk.Anthropic({
+        apiKey,
+        authToken: null,
+        baseURL,
+        fetch,
+        logLevel: 'off',
+        ...LEFT_TO_THE_ENGINE,
+      });
     }
-    try {
-      return await request(this.client);
-    } catch (error) {
-      signal.throwIfAborted();
-      throw problemOf(error, sdk, { url: this.url, model, apiKey });
-    }
+    return this.made;
   }
 }

@@ -30,11 +30,18 @@ const CUT_REPLY = 'Your reply was cut off at the output limit. Carry on in small
 /** Runs an agent until it has answered. It never throws for anything that the log can record. */
 export async function runAgent(seat: Seat): Promise<RunResult> {
   const { chat, sessionId, signal } = seat;
-  chat.log.append({ type: 'run.started', sessionId, agent: seat.role.name, model: seat.model });
+  chat.log.append({
+    type: 'run.started',
+    sessionId,
+    agent: seat.role.name,
+    model: seat.model,
+    chosenBy: seat.chosenBy,
+  });
 
   const result: RunResult = { outcome: 'completed', report: '' };
   try {
     const run: Run = { ...seat, tools: toolsOf(seat), stopwatch: new Stopwatch(), renewedAt: {} };
+    await chat.host.models.learn(run.model, signal);
     startEpochIfChanged(run);
     await shareMemoryIndex(run);
     await atStart(run);

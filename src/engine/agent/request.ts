@@ -1,53 +1,46 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import type { Delta } from '../../protocol/events';
-import { idOf } from '../../protocol/models';
 import type { Reply } from '../../protocol/replies';
 import { dropAttachments } from '../context/epoch';
-import { costOf } from '../models/cost';
-import { retryDelay } from '../models/retry';
-import type { ModelRequest } from '../ports';
-import { ModelProblem, messageOf, Overflow } from '../problem';
+import { hasLeakedCall } from '../models/leaks';
+import { ModelProblem, messageOf, Overflow, Problem } from '../problem';
 import type { Run } from './run';
+import { type Content, send, withRetries } from './sending';
 
-/** The one gate before every model request: the budgets, a slot at the model, and the cancel signal. */
-export async function throughGate<Result>(run: Run, request: () => Promise<Result>): Promise<Result> {
-  const { chat, sessionId, signal } = run;
-  for (;;) {
-    await chat.budgets.clear(run);
-    let queued = false;
-    const release = await chat.host.gate.enter(run.model, signal, run.precedence, () => {
-      queued = true;
-      chat.log.append({ type: 'request.queued', sessionId });
-    });
-    try {
-      if (queued) chat.log.append({ type: 'request.admitted', sessionId });
-      // Others may have spent the budget during the wait, and nobody holds a slot while the user is asked.
-      if (chat.budgets.allow(run)) return await chat.budgets.spend(run, request);
-    } finally {
-      release();
-    }
-  }
-}
+const MOST_LEAKS = 2;
+const LEAKED =
+  'Your tool call arrived as text, so nothing ran. Make it again as a real tool call, outside your reasoning.';
 
 /**
  * Sends the session's conversation with its new mail, and logs the reply. Throws an `Overflow` if it does not fit the
  * model's window.
  */
 export async function requestReply(run: Run): Promise<Reply> {
+  const { log } = run.chat;
+  for (let leaks = 0; ; leaks++) {
+    const reply = await requestReadable(run);
+    if (!hasLeakedCall(reply, log.state.session(run.sessionId).conversation.epoch?.tools ?? [])) return reply;
+    if (leaks === MOST_LEAKS) {
+      const advice = "Select another model, or switch on the server's parsing of tool calls.";
+      throw new Problem(`${run.model} keeps writing its tool calls as text. ${advice}`, 'selectModel');
+    }
+    log.note(run.sessionId, LEAKED);
+  }
+}
+
+async function requestReadable(run: Run): Promise<Reply> {
   for (;;) {
     try {
       return await withRetries(run, () => continueConversation(run));
     } catch (error) {
       // One image that the provider cannot read would otherwise end the chat for good.
-      if (!isAboutContent(error) || !dropAttachments(run, messageOf(error))) throw error;
+      const isAboutContent = error instanceof ModelProblem && error.fault === 'refused';
+      if (!isAboutContent || !dropAttachments(run, messageOf(error))) throw error;
     }
   }
 }
 
-export type Aside = Pick<ModelRequest, 'system' | 'messages'> & Partial<Pick<ModelRequest, 'maxOutputTokens'>>;
-
 /** A request on the run's model that is no part of its conversation. Only its usage is logged. */
-export function requestAside(run: Run, aside: Aside): Promise<Reply> {
+export function requestAside(run: Run, aside: Omit<Content, 'tools'>): Promise<Reply> {
   const { chat, sessionId } = run;
   return withRetries(run, async () => {
     const { reply, cost } = await send(run, { ...aside, tools: [] }, () => {});
@@ -55,25 +48,6 @@ export function requestAside(run: Run, aside: Aside): Promise<Reply> {
     if (reply.stop === 'overflow') throw new Overflow();
     return reply;
   });
-}
-
-async function withRetries(run: Run, request: () => Promise<Reply>): Promise<Reply> {
-  const { chat, sessionId, signal } = run;
-  for (let attempt = 0; ; attempt++) {
-    try {
-      return await throughGate(run, request);
-    } catch (error) {
-      signal.throwIfAborted();
-      const waitMs = error instanceof ModelProblem ? retryDelay(error, attempt) : undefined;
-      if (waitMs === undefined) throw error;
-      chat.log.append({ type: 'reply.retried', sessionId, message: messageOf(error), waitMs });
-      await sleep(waitMs, undefined, { signal });
-    }
-  }
-}
-
-function isAboutContent(error: unknown): boolean {
-  return error instanceof ModelProblem && error.remedy === undefined;
 }
 
 async function continueConversation(run: Run): Promise<Reply> {
@@ -105,22 +79,4 @@ async function continueConversation(run: Run): Promise<Reply> {
     }
     throw error;
   }
-}
-
-async function send(
-  { chat, model, signal }: Run,
-  content: Aside & Pick<ModelRequest, 'tools'>,
-  onDelta: (delta: Delta) => void,
-): Promise<{ reply: Reply; cost: number | null }> {
-  const { models } = chat.host;
-  const facts = models.facts(model);
-  const request: ModelRequest = {
-    ...content,
-    model: idOf(model),
-    maxOutputTokens: Math.min(content.maxOutputTokens ?? Infinity, facts.maxOutputTokens),
-    thinking: facts.efforts.length > 0,
-    blob: (id) => chat.log.store.blobs.get(id),
-  };
-  const reply = await models.provider(model).stream(request, onDelta, signal);
-  return { reply, cost: costOf(facts, reply.usage) };
 }

@@ -5,6 +5,7 @@ import type { Rights } from '../../protocol/settings';
 import type { Edit } from '../changes/edit';
 import type { Review } from '../changes/review';
 import type { Host } from '../host';
+import type { Route } from '../models/routing';
 import type { Approvals } from '../permissions/approvals';
 import type { Role } from '../roles/roles';
 import type { ChatLog } from '../session/log';
@@ -36,11 +37,10 @@ export interface ChatParts {
 }
 
 /** An agent's place in the tree: who it is, what it may do, and where it works. */
-export interface Seat {
+export interface Seat extends Route {
   chat: ChatParts;
   sessionId: string;
   role: Role;
-  model: string;
   /** The lead's is 0. */
   depth: number;
   /** The narrower of its role's and its parent's. */

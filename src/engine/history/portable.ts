@@ -36,7 +36,7 @@ const CARRIERS: Carriers = {
   'todos.set': ({ sessionId, todos }) => ({ sessionId, todos }),
   reply: ({ sessionId, blocks, stop, usage, cost, sentAt }) => ({
     ...{ sessionId, stop, sentAt, ...spending(usage, cost) },
-    blocks: blocks.map((block) => (block.type === 'thinking' ? { ...block, original: null } : block)),
+    blocks: blocks.map((block) => ({ ...block, original: undefined })),
   }),
   'usage.added': ({ sessionId, usage, cost }) => ({ sessionId, ...spending(usage, cost) }),
   'tool.started': ({ sessionId, callId, name, subject }) => ({ sessionId, callId, name, subject }),

@@ -73,6 +73,7 @@ const RELATIVES: [RegExp, ModelFacts][] = [
   [/^google\/gemini-/, { ...GEMINI, efforts: [] }],
   [/^deepseek\//, { ...MODEST, maxOutputTokens: 8000, images: false }],
   [/^moonshot\//, KIMI],
+  [/^(ollama|lmstudio|llamacpp)\//, { ...MODEST, contextWindow: 32_768 }],
 ];
 
 export function builtInFacts(model: string): ModelFacts {

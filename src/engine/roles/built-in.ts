@@ -26,8 +26,6 @@ export interface RoleRecord {
   tools: readonly string[];
   delegates: readonly string[];
   category: string;
-  /** In place of its category's. */
-  model?: string;
   maxSteps: number;
   budget?: Budget;
   capabilities: Capabilities;
@@ -150,7 +148,6 @@ export const BUILT_IN_ROLES: readonly RoleRecord[] = [
     summary: 'Advises on architecture and hard bugs.',
     tools: [...READING, 'diff'],
     category: 'deep',
-    model: 'anthropic/claude-fable-5-2',
     capabilities: {
       takes: ['hard bug', 'trade-off', 'performance', 'security'],
       produces: ['architecture advice', 'design', 'diagnose', 'debug', 'root cause'],

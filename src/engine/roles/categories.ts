@@ -2,14 +2,14 @@ import type { Settings } from '../../protocol/settings';
 import { Problem } from '../problem';
 
 const BUILT_IN: Settings['categories'] = {
-  quick: { model: 'anthropic/claude-haiku-5-5', summary: 'trivial work' },
-  standard: { model: 'anthropic/claude-sonnet-5-6' },
-  deep: { model: 'anthropic/claude-opus-5-6', summary: 'hard reasoning' },
-  visual: { model: 'anthropic/claude-sonnet-5-6', summary: 'interfaces' },
-  writing: { model: 'anthropic/claude-sonnet-5-6' },
+  quick: { summary: 'trivial work' },
+  standard: {},
+  deep: { summary: 'hard reasoning' },
+  visual: { summary: 'interfaces' },
+  writing: {},
 };
 
-/** A category is a kind of task, and names the model for it. */
+/** A category is a kind of task, and may name the model for it. */
 export function categories(settings: Settings): Settings['categories'] {
   const own = Object.entries(settings.categories).map(([name, category]) => {
     const key = name.toLowerCase();
@@ -18,9 +18,9 @@ export function categories(settings: Settings): Settings['categories'] {
   return { ...BUILT_IN, ...Object.fromEntries(own) };
 }
 
-export function modelOfCategory(name: string, settings: Settings): string {
+export function categoryNamed(name: string, settings: Settings): Settings['categories'][string] & { name: string } {
   const all = categories(settings);
   const category = Object.hasOwn(all, name.toLowerCase()) ? all[name.toLowerCase()] : undefined;
   if (!category) throw new Problem(`There is no category "${name}". Choose from: ${Object.keys(all).join(', ')}.`);
-  return category.model;
+  return { ...category, name: name.toLowerCase() };
 }

@@ -1,12 +1,10 @@
-import { Rights, type Settings } from '../../protocol/settings';
+import { Rights, type RoleSettings, type Settings } from '../../protocol/settings';
 import { Problem } from '../problem';
 import { BUILT_IN_ROLES, type RoleRecord } from './built-in';
-import { modelOfCategory } from './categories';
+import { categoryNamed } from './categories';
 
-/** A role with the user's overrides, and its model resolved. */
-export interface Role extends RoleRecord {
-  model: string;
-}
+/** A role with the user's overrides. */
+export type Role = RoleRecord & Pick<RoleSettings, 'model' | 'effort' | 'fallback'>;
 
 export const DEFAULT_LEAD = 'commander';
 export const ROLE_NAMES: readonly string[] = BUILT_IN_ROLES.map(({ name }) => name);
@@ -19,9 +17,8 @@ export function roles(settings: Settings): Role[] {
   if (!all) {
     all = BUILT_IN_ROLES.flatMap((record) => {
       const { disabled, capabilities, ...own } = settings.roles[record.name] ?? {};
-      const builtInModel = own.category ? undefined : record.model;
-      const model = own.model ?? builtInModel ?? modelOfCategory(own.category ?? record.category, settings);
-      return disabled ? [] : { ...record, ...own, model, capabilities: { ...record.capabilities, ...capabilities } };
+      const category = categoryNamed(own.category ?? record.category, settings).name;
+      return disabled ? [] : { ...record, ...own, category, capabilities: { ...record.capabilities, ...capabilities } };
     });
     resolved.set(settings, all);
   }

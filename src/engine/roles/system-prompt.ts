@@ -1,5 +1,4 @@
 import type { Settings } from '../../protocol/settings';
-import { priceClassOf } from '../models/cost';
 import { categories } from './categories';
 import delegating from './prompts/delegating.md';
 import claude from './prompts/family-claude.md';
@@ -16,13 +15,22 @@ const FAMILIES: [RegExp, string][] = [
   [/./, claude],
 ];
 
+/** How the price of the model that a role would get stands out, on its own category or on another. */
+type PriceClass = (role: Role, category?: string) => string | undefined;
+
 /** A role's instructions, for its place in the tree and its model. */
-export function instructionsFor(role: Role, depth: number, model: string, settings: Settings): string {
+export function instructionsFor(
+  role: Role,
+  depth: number,
+  model: string,
+  settings: Settings,
+  priceClassOf: PriceClass,
+): string {
   const family = FAMILIES.find(([pattern]) => pattern.test(model))?.[1] ?? '';
   const callable = delegatesOf(role, depth, settings);
   const sections = [
     role.prompt,
-    ...(callable.length ? [delegating, delegationTable(callable, settings)] : []),
+    ...(callable.length ? [delegating, delegationTable(callable, settings, priceClassOf)] : []),
     depth === 0 ? `${family.trim()} ${leading}` : reporting,
   ];
   return sections.map((section) => section.trim()).join('\n\n');
@@ -33,14 +41,15 @@ function remarks(...all: (string | undefined | false)[]): string {
   return said.length ? ` (${said.join(', ')})` : '';
 }
 
-function delegationTable(callable: Role[], settings: Settings): string {
+function delegationTable(callable: Role[], settings: Settings, priceClassOf: PriceClass): string {
   const rows = callable.map(
-    ({ name, summary, rights, model }) =>
-      `- ${name}${remarks(rights === 'read' && 'read-only', priceClassOf(model))}: ${summary}`,
+    (role) => `- ${role.name}${remarks(role.rights === 'read' && 'read-only', priceClassOf(role))}: ${role.summary}`,
   );
-  const kinds = Object.entries(categories(settings)).map(
-    ([name, { summary, model }]) => name + remarks(summary, priceClassOf(model)),
-  );
-  const hasWorker = callable.some(({ name }) => name === 'worker');
-  return ['Specialists:', ...rows, ...(hasWorker ? [`Categories: ${kinds.join(', ')}.`] : [])].join('\n');
+  const worker = callable.find(({ name }) => name === 'worker');
+  const kinds =
+    worker &&
+    Object.entries(categories(settings)).map(
+      ([name, { summary }]) => name + remarks(summary, priceClassOf(worker, name)),
+    );
+  return ['Specialists:', ...rows, ...(kinds ? [`Categories: ${kinds.join(', ')}.`] : [])].join('\n');
 }

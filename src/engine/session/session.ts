@@ -43,6 +43,8 @@ export class Session {
   readonly parentId?: string;
   agent: string;
   model = '';
+  /** The step of routing that gave it its model, in words. */
+  chosenBy = '';
   title = '';
   status: 'running' | Outcome = 'completed';
   startedAt: number;
@@ -147,6 +149,7 @@ export class Session {
         Object.assign(this, {
           agent: event.agent,
           model: event.model,
+          chosenBy: event.chosenBy ?? '',
           status: 'running',
           results: [],
           posts: 0,
@@ -154,6 +157,9 @@ export class Session {
         });
         this.spent = { steps: 0, tokens: 0, dollars: 0 };
         if (!this.parentId) this.startedAt = event.time;
+        break;
+      case 'model.changed':
+        Object.assign(this, { model: event.model, chosenBy: event.chosenBy });
         break;
       case 'run.ended':
         Object.assign(this, { status: event.outcome, endedAt: event.time, isQueued: false, isCompacting: false });

@@ -1,5 +1,6 @@
 import type { EditingMode } from '../../protocol/changes';
 import type { Approval, ChatEvent } from '../../protocol/events';
+import type { Effort } from '../../protocol/models';
 import { type Rule, ruleText } from '../../protocol/permissions';
 import type { Measure, TeamMessage, Todo } from '../../protocol/team';
 import { Journal } from '../changes/journal';
@@ -13,7 +14,7 @@ import { Session, type Spent, spend } from './session';
 
 /** All that is known of a chat, brought up to date one event at a time. Only the log changes it. */
 export class ChatState {
-  configured: { mode?: EditingMode; model?: string; lead?: string; sandbox?: boolean } = {};
+  configured: { mode?: EditingMode; model?: string; effort?: Effort; lead?: string; sandbox?: boolean } = {};
   readonly sessions = new Map<string, Session>();
   readonly approvals = new Map<string, Approval>();
   readonly journal = new Journal();
@@ -60,8 +61,14 @@ export class ChatState {
     switch (event.type) {
       case 'chat.configured': {
         const was = this.configured;
-        const { mode = was.mode, model = was.model, lead = was.lead, sandbox = was.sandbox } = event;
-        this.configured = { mode, model, lead, sandbox };
+        const {
+          mode = was.mode,
+          model = was.model,
+          effort = was.effort,
+          lead = was.lead,
+          sandbox = was.sandbox,
+        } = event;
+        this.configured = { mode, model, effort, lead, sandbox };
         break;
       }
       case 'chat.renamed':

@@ -1,5 +1,5 @@
 import type { BusEvent, EventOf, Outcome } from '../../protocol/events';
-import type { Row, RowBody, ToolRow, ViewPatch } from '../../protocol/view';
+import type { Row, RowBody, ToolRow, ViewPatch, Wait } from '../../protocol/view';
 import { clip } from '../wording';
 import { DIRECT } from './messages';
 
@@ -39,6 +39,7 @@ export class Transcript {
         this.showMessage(event);
         break;
       case 'reply.delta':
+        this.endWait(event.sessionId);
         if (event.kind !== 'call') this.stream(event.sessionId, event.index, event.kind, event.text);
         break;
       case 'reply':
@@ -46,7 +47,20 @@ export class Transcript {
         break;
       case 'reply.retried':
         this.dropStreamed(event.sessionId);
-        this.notice(event, 'warning', `${event.message} Trying again in ${Math.ceil(event.waitMs / 1000)} s.`);
+        this.showWait(event.sessionId, 'warning', event.message, {
+          until: event.time + event.waitMs,
+          next: 'Trying again',
+        });
+        break;
+      case 'reply.awaited':
+        this.showWait(event.sessionId, 'info', `Waiting for ${event.model} to begin.`, {
+          until: event.until,
+          next: 'Giving up',
+        });
+        break;
+      case 'model.changed':
+        this.dropStreamed(event.sessionId);
+        this.notice(event, 'warning', event.message);
         break;
       case 'tool.started':
         this.openTool(this.toolRowId(event), event.sessionId, event.name, event.subject);
@@ -182,6 +196,18 @@ export class Transcript {
       this.streaming.set(sessionId, (this.streaming.get(sessionId) ?? new Set()).add(id));
       this.put(id, sessionId, { kind, text });
     }
+  }
+
+  /** It goes as streamed words do: with the reply, the next attempt or the end of the run. */
+  private showWait(sessionId: string, level: 'info' | 'warning', text: string, wait: Wait): void {
+    const id = `${sessionId}/wait`;
+    this.streaming.set(sessionId, (this.streaming.get(sessionId) ?? new Set()).add(id));
+    this.put(id, sessionId, { kind: 'notice', level, text, wait });
+  }
+
+  private endWait(sessionId: string): void {
+    const id = `${sessionId}/wait`;
+    if (this.streaming.get(sessionId)?.has(id)) this.dropStreamed(sessionId);
   }
 
   private finishReply({ sessionId, blocks }: EventOf<'reply'>): void {

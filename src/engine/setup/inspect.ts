@@ -1,6 +1,7 @@
 import { isAbsolute } from 'node:path';
 import type { RuleFile, SetupProblem } from '../../protocol/setup';
 import type { Host } from '../host';
+import { describeRoute, type RoleRoute, teamRoutes } from '../models/team-routes';
 import { BadLine, messageOf } from '../problem';
 import { type Role, roles } from '../roles/roles';
 import { withImports } from './imports';
@@ -33,8 +34,10 @@ export async function inspect(host: Host): Promise<Inspection> {
   const loaded = setup.current();
   const problems = [...loaded.problems];
   let team: Role[] = [];
+  let routes: RoleRoute[] = [];
   try {
     team = roles(settings());
+    routes = teamRoutes(host.models, settings());
   } catch (error) {
     const { file = 'settings', line = 1, fault = messageOf(error) } = error instanceof BadLine ? error : {};
     problems.unshift({ path: file, line, cause: fault });
@@ -45,7 +48,7 @@ export async function inspect(host: Host): Promise<Inspection> {
     cause: `${part} waits for your approval, since it ${effect}.`,
   }));
   return {
-    agents: team.map(agentEntry),
+    agents: team.map((role) => withRoute(agentEntry(role), routes)),
     skills: [],
     commands: [],
     rules: loaded.rules.map(ruleEntry),
@@ -56,9 +59,14 @@ export async function inspect(host: Host): Promise<Inspection> {
   };
 }
 
-function agentEntry({ name, summary, mode, rights, tools, delegates, category, model }: Role): Entry {
+function agentEntry({ name, summary, mode, rights, tools, delegates, category }: Role): Entry {
   const about = `${mode}, ${rights}`;
-  return { name, source: 'built in', about, description: summary, mode, rights, tools, delegates, category, model };
+  return { name, source: 'built in', about, description: summary, mode, rights, tools, delegates, category };
+}
+
+function withRoute(agent: Entry, routes: RoleRoute[]): Entry {
+  const route = routes.find(({ role }) => role === agent.name);
+  return route ? { ...agent, ...route, notes: [describeRoute(route), ...(agent.notes ?? [])] } : agent;
 }
 
 function ruleEntry({ name, file, from, scope, globs, description, notes }: RuleFile): Entry {

@@ -1,9 +1,9 @@
 import { newId } from '../../protocol/ids';
 import type { Rights } from '../../protocol/settings';
-import type { Seat } from '../agent/run';
+import type { ChatParts, Seat } from '../agent/run';
+import type { Route } from '../models/routing';
 import { judgeTask, settle } from '../permissions/permit';
 import { Problem } from '../problem';
-import { modelOfCategory } from '../roles/categories';
 import { delegatesOf, pick, type Role } from '../roles/roles';
 import { listOf } from '../wording';
 import type { Match } from './matching';
@@ -17,10 +17,9 @@ export interface Wanted {
   taskId?: string;
 }
 
-export interface Assignment {
+export interface Assignment extends Route {
   sessionId: string;
   role: Role;
-  model: string;
   why: string;
 }
 
@@ -32,8 +31,15 @@ export function callableBy(seat: Seat): Role[] {
   return delegatesAt(seat).filter(({ name }) => judgeTask(seat, name).action !== 'deny');
 }
 
-export function newAssignment(role: Role, why: string, model = role.model): Assignment {
-  return { sessionId: newId(role.name), role, model, why };
+/** Where a role would run in this chat. The author, whose work a critic reviews, is whoever changed a file last. */
+export function routeIn({ host, log: { state } }: ChatParts, role: Role, category?: string): Route {
+  const chatModel = state.configured.model ?? '';
+  const author = state.sessions.get(state.journal.changes.at(-1)?.sessionId ?? '')?.model ?? chatModel;
+  return host.models.route(role, { chatModel, category, author });
+}
+
+export function newAssignment(chat: ChatParts, role: Role, why: string, category?: string): Assignment {
+  return { ...routeIn(chat, role, category), sessionId: newId(role.name), role, why };
 }
 
 /** Picks the child for a task, or throws a `Problem` that says what there is to choose from. */
@@ -48,14 +54,13 @@ async function choose(parent: Seat, { agent, category, needs, taskId }: Wanted):
   // A role that is named and denied gets as far as the refusal that gives the rule.
   const callable = needs?.length && !agent ? callableBy(parent) : delegatesAt(parent);
   if (taskId) return continuing(parent, taskId, callable);
-  const model = category ? modelOfCategory(category, parent.chat.host.ports.settings()) : undefined;
   const onModel = category ? `, on the model of ${category}` : '';
   if (agent || !needs?.length) {
     const role = pick(agent ?? (category ? 'worker' : 'coder'), callable, 'take a task from you');
-    return newAssignment(role, (agent ? 'named' : 'the default') + onModel, model);
+    return newAssignment(parent.chat, role, (agent ? 'named' : 'the default') + onModel, category);
   }
   const [best] = await matches(parent, needs, callable, parent.rights);
-  if (best) return newAssignment(best.role, best.why + onModel, model);
+  if (best) return newAssignment(parent.chat, best.role, best.why + onModel, category);
   throw new Problem(noMatch(needs, callable));
 }
 
@@ -69,8 +74,8 @@ export async function matches(
   const { gate, degraded } = chat.host;
   return rankRoles(needs, among, {
     rights,
-    load: ({ model }) => gate.load(model),
-    isDegraded: ({ name, model }) => degraded.has(name, model),
+    load: (role) => gate.load(routeIn(chat, role).model),
+    isDegraded: (role) => degraded.has(role.name, routeIn(chat, role).model),
   });
 }
 
@@ -89,5 +94,14 @@ function continuing({ chat, sessionId: parentId }: Seat, taskId: string, callabl
     throw new Problem(`There is no task "${taskId}". ${known} Leave task_id out to start a new one.`);
   }
   const role = pick(child.agent, callable, 'take a task from you');
-  return { sessionId: child.id, role, model: (!child.isImported && child.model) || role.model, why: 'continued' };
+  return { ...routeOfChild(chat, child.id, role), sessionId: child.id, role, why: 'continued' };
+}
+
+/** A child keeps the model that it had, whose cache holds its history. */
+export function routeOfChild(chat: ChatParts, sessionId: string, role: Role): Route {
+  const { model, chosenBy, isImported } = chat.log.state.session(sessionId);
+  const usual = routeIn(chat, role);
+  if (!model || isImported || model === usual.model) return usual;
+  const kept = routeIn(chat, { ...role, model });
+  return kept.model === model ? { ...kept, chosenBy } : usual;
 }

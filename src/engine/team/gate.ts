@@ -1,3 +1,4 @@
+import { providerOf } from '../../protocol/models';
 import type { Settings } from '../../protocol/settings';
 
 const REQUESTS_AT_ONCE = 5;
@@ -14,14 +15,11 @@ interface Waiter {
   admit(): void;
 }
 
-function providerOf(model: string): string {
-  return model.split('/', 1)[0] ?? '';
-}
-
 /** The slots at each model and provider, for all the chats of a host, handed out in order of arrival. */
 export class Gate {
   private readonly active = new Map<string, number>();
   private readonly waiting: Waiter[] = [];
+  private readonly pauses = new Map<string, number>();
   private isDispatching = false;
 
   constructor(private readonly limits: () => Settings['concurrency']) {}
@@ -57,9 +55,22 @@ export class Gate {
     };
   }
 
+  /** Holds back every request to this model's provider until the wait is over, however it ends. */
+  async pauseDuring(model: string, wait: Promise<void>): Promise<void> {
+    const provider = providerOf(model);
+    this.pauses.set(provider, (this.pauses.get(provider) ?? 0) + 1);
+    try {
+      await wait;
+    } finally {
+      this.pauses.set(provider, (this.pauses.get(provider) ?? 0) - 1);
+      this.dispatchSoon();
+    }
+  }
+
   private hasRoom(model: string): boolean {
     const limits = this.limits();
     const provider = providerOf(model);
+    if (this.pauses.get(provider)) return false;
     const ofModel = limits[model] ?? limits[provider] ?? limits.default ?? REQUESTS_AT_ONCE;
     return (this.active.get(model) ?? 0) < ofModel && (this.active.get(provider) ?? 0) < (limits[provider] ?? Infinity);
   }

@@ -2,7 +2,7 @@ import type { Seat } from '../agent/run';
 import { judgeTask } from '../permissions/permit';
 import { Problem } from '../problem';
 import { firstLine } from '../wording';
-import { type Assignment, callableBy, matches, newAssignment } from './assignment';
+import { type Assignment, callableBy, matches, newAssignment, routeIn } from './assignment';
 import type { Task, TaskResult } from './attempt';
 import { spawn } from './spawn';
 
@@ -32,13 +32,15 @@ export async function spawnWithRecovery(
   const tried: Assignment[] = [];
   const substitutes = async (): Promise<Assignment[]> => {
     const untried = callableBy(parent).filter(
-      (role) => !tried.some((used) => used.role.name === role.name && used.model === role.model),
+      (role) => !tried.some((used) => used.role.name === role.name && used.model === routeIn(parent.chat, role).model),
     );
     // A reader's task must not pass to an agent that may write, nor a writer's to one that may not.
     const alike = untried.filter(
       ({ name, rights }) => rights === first.role.rights && judgeTask(parent, name).action === 'allow',
     );
-    const all = (await matches(parent, needs, alike, parent.rights)).map(({ role, why }) => newAssignment(role, why));
+    const all = (await matches(parent, needs, alike, parent.rights)).map(({ role, why }) =>
+      newAssignment(parent.chat, role, why),
+    );
     return all.sort(
       (left, right) => Number(host.gate.hasFreeSlot(right.model)) - Number(host.gate.hasFreeSlot(left.model)),
     );

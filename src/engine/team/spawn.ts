@@ -28,7 +28,7 @@ export function spawn(
 ): Promise<TaskResult> {
   const { chat } = parent;
   const { log, tree, host } = chat;
-  const { sessionId, role, model, why } = assignment;
+  const { sessionId, role, why, ...route } = assignment;
   const { maxTasks } = host.ports.settings().team;
   if (tree.has(sessionId)) throw new Problem(`Task ${sessionId} is still at work.`);
   if (log.state.tasksStarted >= maxTasks) {
@@ -46,7 +46,7 @@ export function spawn(
       chat,
       sessionId,
       role,
-      model,
+      ...route,
       depth: parent.depth + 1,
       rights,
       inherited: lineageOf(parent),

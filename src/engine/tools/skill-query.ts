@@ -33,7 +33,7 @@ export const skillQuery = defineTool({
     const tools = best.role.tools.filter((name) => name !== 'skill_query' && name !== 'ask_parent');
     const role = { ...best.role, tools, delegates: [], maxSteps: Math.min(best.role.maxSteps, MOST_STEPS) };
     const envelope = { id: newId('message'), channel: SKILL_QUERY };
-    const result = await spawn(run, newAssignment(role, best.why), { brief: question, callId, envelope });
+    const result = await spawn(run, newAssignment(chat, role, best.why), { brief: question, callId, envelope });
     const text = resultText(chat, result);
     chat.log.send({
       from: result.sessionId,

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { idOf } from '../../protocol/models';
-import { throughGate } from '../agent/request';
 import { defineTool, type ToolContext, type ToolOutput } from '../agent/run';
+import { throughGate } from '../agent/sending';
 import { costOf } from '../models/cost';
 import { fetchPage } from '../permissions/web';
 import { ModelProblem, Problem } from '../problem';

@@ -1,4 +1,5 @@
 // A real VS Code with the packaged extension, in Chromium. `npm run test:e2e` installs the VSIX first.
+
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -10,6 +11,7 @@ import { writeSettings } from '../../../scripts/editor/profile';
 import { findChromium } from '../../../scripts/editor/programs';
 import { byAgent, DUMMY_KEY, startModelServer } from '../../support/model-server';
 import { makeProject } from '../../support/project';
+import { providerAddresses } from '../../support/provider-addresses';
 import { openWorkbench } from './workbench';
 
 export interface EditorOptions {
@@ -21,7 +23,7 @@ export interface EditorOptions {
   prepare?: (world) => unknown;
   /** Turns for each agent, as for `byAgent`. `model.script` can be replaced later. */
   script?: object;
-  /** ANTHROPIC_API_KEY. `false` leaves it out. */
+  /** ANTHROPIC_API_KEY, with Anthropic connected. `false` leaves both out. */
   key?: string | false;
   /** VS Code's user settings. */
   settings?: object;
@@ -93,14 +95,14 @@ async function launch(editor, options: EditorOptions, started) {
   const { projects, query } = makeWorkspace(scratch, options);
   const home = makeProject(config ? { 'config.json': JSON.stringify(config) } : {}, path.join(scratch, 'home')).root;
   const profile = path.join(scratch, 'profile');
-  writeSettings(profile, { ...STEADY, ...settings });
+  writeSettings(profile, { ...STEADY, ...(key && { 'tutti.providers': { anthropic: {} } }), ...settings });
   const model = await startModelServer(byAgent(script));
   started.push(model.close);
   const env = {
     PATH: process.env.PATH,
     HOME: scratch,
     TUTTI_HOME: home,
-    ANTHROPIC_BASE_URL: model.url,
+    ...providerAddresses(model.url),
     ANTHROPIC_API_KEY: key || undefined,
     ...options.env,
   };
