@@ -23,12 +23,14 @@ import { UndoActions } from './vscode/review/undo-actions';
 import { showInStatusBar } from './vscode/status-bar';
 import { Tab, TimelineTab } from './vscode/tabs';
 import { TeamActions } from './vscode/team-actions';
+import { EditorWorkbench } from './vscode/workbench';
 
 let running: CurrentChat | undefined;
 
 export function activate(context: vscode.ExtensionContext): void {
   const home = new Home();
-  const parts = { context, home, keys: new Keys(context.secrets), configuration: new Configuration(home) };
+  const workbench = new EditorWorkbench();
+  const parts = { context, home, workbench, keys: new Keys(context.secrets), configuration: new Configuration(home) };
   const current = new CurrentChat(parts);
   const panel = new Panel(parts, current);
   const graph = new Tab(parts, current, 'plan');
@@ -56,6 +58,7 @@ export function activate(context: vscode.ExtensionContext): void {
   running = current;
   log().info(`Tutti ${context.extension.packageJSON.version}, Node ${process.versions.node}, ${process.platform}`);
   context.subscriptions.push(
+    workbench,
     parts.keys,
     parts.configuration,
     diffs,

@@ -1,8 +1,9 @@
 import type { PanelRequest } from '../src/protocol/panel';
+import type { SavedDrafts } from './state/drafts';
 
 /** What VS Code keeps for the panel while it is hidden, and across reloads. */
 interface Saved {
-  drafts: Record<string, string>;
+  drafts: SavedDrafts;
   /** Tells the host which chat a tab had. */
   chatId?: string;
 }
@@ -19,8 +20,8 @@ export function ask(request: PanelRequest): void {
   vscode.postMessage(request);
 }
 
-export function savedDrafts(): Saved['drafts'] {
-  return vscode.getState()?.drafts ?? {};
+export function savedDrafts(): SavedDrafts | undefined {
+  return vscode.getState()?.drafts;
 }
 
 export function save(state: Saved): void {

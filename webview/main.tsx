@@ -9,7 +9,7 @@ import { Panel } from './state/panel';
 import { Tab } from './tab';
 
 const panel = new Panel(savedDrafts(), () => ask({ type: 'ready' }));
-effect(() => save({ drafts: panel.drafts.value, chatId: panel.chat.value?.id }));
+effect(() => save({ drafts: panel.drafts.saved.value, chatId: panel.chat.value?.id }));
 reportTouches();
 window.addEventListener('message', (event: MessageEvent<HostMessage>) => panel.receive(event.data));
 const root = document.getElementById('root') as HTMLElement;

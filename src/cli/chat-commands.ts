@@ -54,9 +54,9 @@ export const CHAT_COMMANDS: Record<string, ChatCommand> = {
   steer: {
     takes: 'AGENT TEXT',
     does: 'Tell one agent something, for its next step.',
-    run({ chat }, rest): void {
+    async run({ chat }, rest): Promise<void> {
       const { id, name } = agentAtStartOf(chat, rest);
-      chat.steer(id, rest.slice(name.length).replace(/^[\s,:]+/, ''));
+      await chat.steer(id, rest.slice(name.length).replace(/^[\s,:]+/, ''));
     },
   },
   lead: {

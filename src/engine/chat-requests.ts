@@ -14,10 +14,13 @@ function handlers<Types extends PanelRequest['type']>(byType: Handlers<Types>): 
 
 /** The panel's requests that need nothing but the chat. A host that can show a dialog may take some of them first. */
 const HANDLERS = handlers({
-  send: (chat, { text }) => chat.send(text),
+  send: (chat, { text, chips }) => chat.send(text, chips),
+  queue: (chat, { text, chips }) => chat.sendLater(text, chips),
+  sendQueued: (chat, { id }) => chat.queue.sendNow(id),
+  unqueue: (chat, { id }) => chat.queue.remove(id),
   stop: (chat) => chat.stop(),
   stopAgent: (chat, { sessionId }) => chat.stopAgent(sessionId),
-  steerAgent: (chat, { sessionId, text }) => chat.steer(sessionId, text),
+  steerAgent: (chat, { sessionId, text, chips }) => chat.steer(sessionId, text, chips),
   setLead: (chat, { lead }) => chat.configure({ lead }),
   setMode: (chat, { mode }) => chat.configure({ mode }),
   setSandbox: (chat, { sandbox }) => chat.configure({ sandbox }),

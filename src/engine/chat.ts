@@ -1,10 +1,13 @@
 import type { EditingMode } from '../protocol/changes';
+import { type Chip, type Draft, MOST_CHIPS } from '../protocol/chips';
 import { LOG_VERSION } from '../protocol/events';
+import { draftOf } from '../protocol/mentions';
 import type { Effort } from '../protocol/models';
 import { MAX_PROMPT_CHARACTERS } from '../protocol/panel';
 import type { AgentChoice, ChatStatus } from '../protocol/view';
 import { runAgent } from './agent/loop';
 import type { ChatParts, RunResult } from './agent/run';
+import { attach, hasAnythingToAttach } from './attach/attach';
 import { partsOf } from './changes/parts';
 import { Pending } from './changes/pending';
 import { Review } from './changes/review';
@@ -17,6 +20,7 @@ import { isPlanFile } from './permissions/rights';
 import { type MergedCopy, openMergedCopy } from './plans/merged-copy';
 import { cancelNode, checkAgain, retryNode } from './plans/steering';
 import { Problem } from './problem';
+import { Queue } from './queue';
 import { DEFAULT_LEAD, leadNamed, leads, type Role, specialists } from './roles/roles';
 import { ChatLog } from './session/log';
 import { summarise } from './session/summary';
@@ -45,6 +49,7 @@ export class Chat {
   readonly pending: Pending;
   readonly undo: Undo;
   readonly jobs: Jobs;
+  readonly queue: Queue;
   private readonly writer: Writer;
   private readonly workspace: Workspace;
   private readonly parts: ChatParts;
@@ -74,6 +79,7 @@ export class Chat {
     const jobs = new Jobs(log);
     const sandbox = new Sandbox(host.ports, log, () => this.chosen.sandbox);
     this.jobs = jobs;
+    this.queue = new Queue(log, this);
     this.parts = {
       host,
       log,
@@ -167,8 +173,8 @@ export class Chat {
   }
 
   /** Resolves when the lead, or the specialist that the text addresses, has answered. Background tasks may go on. */
-  async send(text: string): Promise<RunResult> {
-    checkMessage(text);
+  async send(text: string, chips: readonly Chip[] = []): Promise<RunResult> {
+    checkMessage(text, chips);
     const { log, host, id } = this;
     const { tree } = this.parts;
     if (tree.signal.aborted) await tree.idle();
@@ -186,9 +192,15 @@ export class Chat {
       if (!log.state.configured.mode) log.append({ type: 'chat.configured', ...this.firstChoices, ...choices });
       if (!log.state.sessions.has(id)) startSession(this.parts, id, name);
       const preparing = tree.busy ? undefined : this.writer.recover().then(() => this.workspace.adoptBranches());
-      const [result] = await Promise.all([this.lead.request(text), preparing]);
+      const [result] = await Promise.all([this.lead.request(text, chips), preparing]);
       return result;
     });
+  }
+
+  /** Sends a message once the work under way is done. */
+  async sendLater(text: string, chips: Chip[] = []): Promise<void> {
+    checkMessage(text, chips);
+    await (this.busy ? this.queue.add({ text, chips }) : this.send(text, chips));
   }
 
   /** Resolves when the whole tree is done, with how the lead ended last. */
@@ -211,13 +223,17 @@ export class Chat {
   }
 
   /** A child at work reads this at its next step. */
-  steer(sessionId: string, text: string): void {
-    checkMessage(text);
+  async steer(sessionId: string, text: string, chips: readonly Chip[] = []): Promise<void> {
+    checkMessage(text, chips);
+    const { tree } = this.parts;
+    const attached = hasAnythingToAttach(text, chips)
+      ? await this.log.hold(() => attach(this.lead.seat(tree.signal), text, chips))
+      : undefined;
     const { status, agent, parentId } = this.log.state.session(sessionId);
-    if (!parentId || status !== 'running' || !this.parts.tree.has(sessionId)) {
+    if (!parentId || status !== 'running' || !tree.has(sessionId)) {
       throw new Problem(`The ${agent} is no longer at work. Tell the lead instead.`);
     }
-    this.log.send({ from: 'user', to: [sessionId], intent: 'brief', text });
+    this.log.send({ from: 'user', to: [sessionId], intent: 'brief', text, attached });
   }
 
   /** Hands the planner's plan to the foreman. */
@@ -258,11 +274,16 @@ export class Chat {
   }
 
   requestText(requestId: string): string {
+    return this.requestDraft(requestId).text;
+  }
+
+  /** A request as it was in the composer. */
+  requestDraft(requestId: string): Draft {
     const posted = this.log.events.find((event) => event.type === 'inbox.posted' && event.id === requestId);
     if (posted?.type !== 'inbox.posted' || !this.log.state.shownRequests.includes(requestId)) {
       throw new Problem(`This chat has no request ${requestId}.`);
     }
-    return posted.text;
+    return draftOf(posted);
   }
 
   private usualModelOf(lead: string): string {
@@ -272,7 +293,9 @@ export class Chat {
   }
 }
 
-function checkMessage(text: string): void {
+function checkMessage(text: string, chips: readonly Chip[]): void {
+  if (chips.length > MOST_CHIPS)
+    throw new Problem(`A message can have ${count(MOST_CHIPS, 'attachment')}. Remove some.`);
   if (!text.trim()) throw new Problem('The message is empty. Say what you would like done.');
   if (text.length > MAX_PROMPT_CHARACTERS) {
     const limit = count(MAX_PROMPT_CHARACTERS, 'character');

@@ -1,7 +1,9 @@
+import type { Attached, Chip } from '../protocol/chips';
 import { newId } from '../protocol/ids';
 import type { TeamMessage } from '../protocol/team';
 import type { ChatStatus } from '../protocol/view';
 import type { ChatParts, RunResult, Seat } from './agent/run';
+import { attach, hasAnythingToAttach } from './attach/attach';
 import { onPrompt } from './hooks/around-runs';
 import { leadNamed, pick, specialists } from './roles/roles';
 import { type Assignment, newAssignment } from './team/assignment';
@@ -11,12 +13,18 @@ import type { Workspace } from './work-area/workspace';
 
 const LONGEST_CONTEXT = 4000;
 
+interface Prepared {
+  /** What a hook adds. */
+  context?: string;
+  attached?: Attached[];
+}
+
 /** Runs a chat's lead: for the user's messages, and again whenever a result arrives while it rests. */
 export class Lead {
   /** How the lead's latest run, or the latest specialist that the user addressed, ended. */
   lastResult: RunResult = { outcome: 'completed', report: '' };
   private running?: Promise<RunResult>;
-  private screening: Promise<unknown> = Promise.resolve();
+  private preparing?: Promise<void>;
 
   constructor(
     private readonly chat: ChatParts,
@@ -37,16 +45,18 @@ export class Lead {
   }
 
   /** Resolves when the lead has answered. If it is running, it reads the message at its next step. */
-  async request(text: string): Promise<RunResult> {
+  async request(text: string, chips: readonly Chip[]): Promise<RunResult> {
     const { log, host } = this.chat;
     const hasHooks = host.hooks().some(({ event }) => event === 'UserPromptSubmit');
-    const screened = hasHooks ? await this.screen(text) : { context: '' };
-    if (!screened) return this.lastResult;
+    const mustWait = hasHooks || this.preparing || hasAnythingToAttach(text, chips);
+    const prepared = mustWait ? await this.prepare(text, chips) : {};
+    if (!prepared) return this.lastResult;
+    const { context, attached }: Prepared = prepared;
     const [, name = ''] = /^\s*@([\w-]+)[\s,:]+\S/.exec(text) ?? [];
     const isAddressed = specialists(host.ports.settings()).some((role) => role.name === name.toLowerCase());
-    const id = log.send({ from: 'user', to: [this.id], intent: 'request', text, wakes: !isAddressed });
-    if (screened.context) log.note(this.id, screened.context);
-    return isAddressed ? this.address(name, text, id) : this.start();
+    const id = log.send({ from: 'user', to: [this.id], intent: 'request', text, attached, wakes: !isAddressed });
+    if (context) log.note(this.id, context);
+    return isAddressed ? this.address(name, { id, text, attached }) : this.start();
   }
 
   /** A lead at work compacts before its next request. One that rests is run for just that. */
@@ -73,18 +83,23 @@ export class Lead {
     if (inbox.some((message) => message.wakes && wakesLead(message))) this.start().catch(() => {});
   }
 
-  /** Puts the user's messages to their hooks, in order. Stop ends that as it does an agent. */
-  private screen(text: string): ReturnType<typeof onPrompt> {
+  /** Puts the user's messages to their hooks and looks up their attachments, in order. Stop ends that as it does an agent. */
+  private prepare(text: string, chips: readonly Chip[]): Promise<Prepared | undefined> {
     const { tree } = this.chat;
-    const earlier = this.screening;
-    const screened = tree.grow(newId('message'), tree.signal, async (signal) => {
+    const earlier = this.preparing;
+    const prepared = tree.grow(newId('message'), tree.signal, async (signal) => {
       await earlier;
-      const said = await onPrompt(this.seat(signal), text);
+      const seat = this.seat(signal);
+      const said = await onPrompt(seat, text);
       if (!said) this.lastResult = { outcome: signal.aborted ? 'cancelled' : 'blocked', report: '' };
-      return said;
+      return said && { ...said, attached: await attach(seat, text, chips) };
     });
-    this.screening = screened.catch(() => {});
-    return screened;
+    const over = (): void => {
+      if (this.preparing === preparing) this.preparing = undefined;
+    };
+    const preparing: Promise<void> = prepared.then(over, over);
+    this.preparing = preparing;
+    return prepared;
   }
 
   private start(): Promise<RunResult> {
@@ -107,7 +122,8 @@ export class Lead {
   }
 
   /** The specialist answers the user directly. The lead reads both at its next step, and is not run for them. */
-  private async address(name: string, text: string, requestId: string): Promise<RunResult> {
+  private async address(name: string, request: Pick<TeamMessage, 'id' | 'text' | 'attached'>): Promise<RunResult> {
+    const { id: callId, text, attached } = request;
     const { log, tree, host } = this.chat;
     const role = pick(name, specialists(host.ports.settings()), 'take a task');
     const earlier = log.state
@@ -121,7 +137,7 @@ export class Lead {
     const leadSaid = log.state.session(this.id).conversation.lastWords();
     const context = leadSaid && `\nThe lead last told them:\n${defused(clip(leadSaid, LONGEST_CONTEXT))}`;
     const brief = `${text}\n\n<tutti>This comes from the user, who reads your answer. Use their language.${context}</tutti>`;
-    const task = { brief, callId: requestId };
+    const task = { brief, callId, envelope: { attached } };
     const result = await spawnInBackground(this.seat(tree.signal), assignment, task, {
       alone: !tree.busy,
       wakes: false,

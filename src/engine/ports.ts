@@ -1,4 +1,5 @@
-import type { Attachment, Delta, Failure } from '../protocol/events';
+import type { Attachment } from '../protocol/chips';
+import type { Delta, Failure } from '../protocol/events';
 import type { Diagnostic, LineRange, Position, SourceLine } from '../protocol/language';
 import type { McpContent, McpInput, McpOffer, McpResult, McpTarget, McpTool } from '../protocol/mcp';
 import type { Effort, ModelSettings } from '../protocol/models';
@@ -32,6 +33,7 @@ export interface Ports {
   setup: SetupFiles;
   /** Only in an editor. */
   language?: Language;
+  workbench?: Workbench;
 }
 
 export interface Root {
@@ -41,6 +43,8 @@ export interface Root {
 
 export type UserPart =
   | { type: 'text'; text: string }
+  /** What went with the user's message. */
+  | { type: 'attached'; text: string; attachment?: Attachment }
   | { type: 'result'; callId: string; text: string; failed: boolean; attachment?: Attachment };
 
 /** A message never changes once made, so a provider may cache its wire form by identity. */
@@ -266,6 +270,8 @@ export interface Git {
   movesSince(root: string, time: number): Promise<{ from: string; to: string }[]>;
   /** The files' bytes in that commit; null for those that it lacks. */
   contentsAt(root: string, commit: string, files: string[]): Promise<(Buffer | null)[]>;
+  /** The files under this folder that differ from HEAD or are new, without those that git ignores. */
+  uncommitted(root: string): Promise<string[] | undefined>;
   /** When HEAD's commit was made, to the second. */
   committedAt(root: string): Promise<number | undefined>;
 }
@@ -288,6 +294,19 @@ export interface Language {
   mayFormat(file: string): boolean;
   /** The text with those lines formatted, if the user formats such a file on save. Never throws. */
   format(file: string, text: string, ranges: LineRange[]): Promise<string | undefined>;
+}
+
+export interface TerminalCommand {
+  command: string;
+  output: string;
+  isRunning: boolean;
+  exitCode?: number;
+}
+
+/** What the user has before them in the editor. */
+export interface Workbench {
+  problems(): Omit<Diagnostic, 'text'>[];
+  lastCommand(): TerminalCommand | undefined;
 }
 
 export type WebPage = { redirect: string } | { status: number; text: string; cut: boolean };
@@ -415,6 +434,8 @@ export type MemoryScope = 'project' | 'user';
 /** The chats and the long-term memory of this workspace. */
 export interface Storage {
   list(): StoredChat[];
+  /** Pasted and dropped files, kept for a month so that a draft or a resent message can name them. */
+  uploads: Pick<Blobs, 'put' | 'get'>;
   /** `onUnsaved` hears of each line or blob that the disk did not take, whoever then catches the error. */
   open(chatId: string, onUnsaved?: (problem: Error) => void): ChatStore;
   /** Deletes a chat with its blobs, or gives false if it has a writer. */

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { Cause, Change, EditingMode, KeptEdit, Verdict } from './changes';
+import { Attachment, Chip, Sighting } from './chips';
 import { CONTEXT_EVENTS } from './context';
 import { Effort } from './models';
 import { Rule } from './permissions';
@@ -40,14 +41,6 @@ export const ToolDetail = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('plan'), planId: z.string() }),
 ]);
 export type ToolDetail = z.infer<typeof ToolDetail>;
-
-/** The version of a file that an agent knows: its first `lines` lines, or the `whole` of it. */
-export const Sighting = z.object({ file: z.string(), blob: z.string(), lines: z.number(), whole: z.boolean() });
-export type Sighting = z.infer<typeof Sighting>;
-
-/** An image or a PDF that goes to the model with a tool's result. */
-export const Attachment = z.object({ blob: z.string(), mediaType: z.string() });
-export type Attachment = z.infer<typeof Attachment>;
 
 /** Anything that waits for the user's answer. To allow a `question` is to answer it, in the answer's `reason`. */
 export const Approval = z.object({
@@ -129,6 +122,9 @@ export const ChatEvent = z.discriminatedUnion('type', [
   /** A message from the user to the lead is a request, and its id is the request's. */
   z.object({ ...stamp, type: z.literal('inbox.posted'), ...TeamMessage.shape }),
   z.object({ ...inSession, type: z.literal('inbox.delivered') }),
+  /** A message that waits for the work to end. It is removed when it is sent, too. */
+  z.object({ ...stamp, type: z.literal('queue.added'), id: z.string(), text: z.string(), chips: z.array(Chip) }),
+  z.object({ ...stamp, type: z.literal('queue.removed'), id: z.string() }),
   z.object({
     ...inSession,
     type: z.literal('run.started'),

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { EditingMode, Scope } from './changes';
+import { Chip, type Draft } from './chips';
 import { Remedy } from './events';
 import { HistoryRequest } from './history';
 import type { ProviderOffer } from './models';
@@ -8,20 +9,26 @@ import type { ChatSummary, ChatView, ViewPatch } from './view';
 
 export const MAX_PROMPT_CHARACTERS = 1_000_000;
 
+const message = { text: z.string(), chips: z.array(Chip).optional() };
 const inPreview = { previewId: z.string(), scope: Scope };
 
 /** What the panel asks of its host. Each concerns the chat on screen. */
 export const PanelRequest = z.discriminatedUnion('type', [
   /** Asks for `setup` and a `snapshot`: on load, and after a gap in the numbering of patches. */
   z.object({ type: z.literal('ready') }),
-  z.object({ type: z.literal('send'), text: z.string() }),
+  z.object({ type: z.literal('send'), ...message }),
+  /** Sends the message once the work under way is done. */
+  z.object({ type: z.literal('queue'), ...message }),
+  z.object({ type: z.literal('sendQueued'), id: z.string() }),
+  /** With `edit`, the message goes back to the composer. */
+  z.object({ type: z.literal('unqueue'), id: z.string(), edit: z.boolean().optional() }),
   /** The user clicked or typed in this page, so commands now mean its chat. */
   z.object({ type: z.literal('touched') }),
   z.object({ type: z.literal('stop') }),
   /** With `steer`, the composer takes the focus. */
   z.object({ type: z.literal('showAgent'), sessionId: z.string(), steer: z.boolean().optional() }),
   z.object({ type: z.literal('stopAgent'), sessionId: z.string() }),
-  z.object({ type: z.literal('steerAgent'), sessionId: z.string(), text: z.string() }),
+  z.object({ type: z.literal('steerAgent'), sessionId: z.string(), ...message }),
   z.object({ type: z.literal('setLead'), lead: z.string() }),
   /** Hands the plan file to the foreman. */
   z.object({ type: z.literal('startPlan') }),
@@ -91,8 +98,8 @@ export type HostMessage =
   | { type: 'showPlan'; planId: string }
   | { type: 'trace'; trace: TraceView }
   | { type: 'output'; rowId: string; text: string }
-  /** Puts a text back into the composer: a rewound request, or one that could not be sent. */
-  | { type: 'restoreDraft'; text: string }
+  /** Adds to the composer: a chip from the editor, a rewound request, or one that could not be sent. */
+  | ({ type: 'offerDraft' } & Partial<Draft>)
   /** Sent only when the user ran a command that asks for it. */
   | { type: 'focusComposer' }
   | { type: 'focusDecision' };

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { Attached } from './chips';
 
 /** Why a message was sent. It decides whether the message makes an idle agent run. */
 export const Intent = z.enum(['request', 'brief', 'note', 'result', 'finding', 'question', 'answer']);
@@ -22,6 +23,7 @@ export const TeamMessage = z.object({
   wakes: z.boolean(),
   /** A key, such as `rule:AGENTS.md`. The latest text with it is never pruned, and a compaction restates it whole. */
   kept: z.string().optional(),
+  attached: z.array(Attached).optional(),
 });
 export type TeamMessage = z.infer<typeof TeamMessage>;
 

@@ -1,4 +1,5 @@
 import type { EditingMode, Verdict } from './changes';
+import type { Attached } from './chips';
 import type { Meter } from './context';
 import type { Approval, Outcome, Remedy, ToolDetail } from './events';
 import type { Effort } from './models';
@@ -58,7 +59,7 @@ export interface Wait {
 
 export type RowBody =
   /** In the lead's transcript, the row's id is the request's id. In a child's, the user steered it. */
-  | { kind: 'user'; text: string }
+  | { kind: 'user'; text: string; attached?: Pick<Attached, 'chip' | 'mentioned' | 'problem'>[] }
   | { kind: 'brief'; text: string }
   | { kind: 'text'; text: string }
   | { kind: 'thinking'; text: string }
@@ -142,6 +143,7 @@ export interface ChatStatus {
   leads: AgentChoice[];
   specialists: AgentChoice[];
   todos: Todo[];
+  queued: { id: string; title: string }[];
   plans: PlanView[];
   /** The plan file that the planner wrote, ready to be started. */
   planFile: { file: string; label: string } | null;

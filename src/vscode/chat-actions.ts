@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { ChatChoices } from '../engine/chat';
 import { firstLine } from '../engine/wording';
+import type { Chip } from '../protocol/chips';
 import type { Remedy } from '../protocol/events';
 import { questionsIn } from './chat-states';
 import { cleanUpStorage } from './clean-up';
@@ -71,14 +72,14 @@ export class ChatActions {
     await this.openChat();
   }
 
-  async send(text: string): Promise<void> {
+  async send(text: string, chips?: Chip[]): Promise<void> {
     const { chat } = this.current.require();
     const requests = chat.log.state.requests.length;
     try {
       if (!chat.busy) this.parts.configuration.reload();
-      await chat.send(text);
+      await chat.send(text, chips);
     } catch (error) {
-      if (chat.log.state.requests.length === requests) this.panel.post({ type: 'restoreDraft', text });
+      if (chat.log.state.requests.length === requests) this.panel.post({ type: 'offerDraft', text, chips });
       throw error;
     }
   }
@@ -148,12 +149,12 @@ export class ChatActions {
     const { chat } = this.current.require();
     const requestId = chosen ?? (await this.pickRequest('Rewind to before which message?'));
     if (!requestId) return;
-    const text = chat.requestText(requestId);
+    const draft = chat.requestDraft(requestId);
     const scope = { kind: 'since', requestId } as const;
     const [withFiles, chatOnly] = ['Rewind Chat and Files', 'Rewind Chat Only'];
     const { edits, conflicts } = await chat.undo.plan(scope);
     const choice = await vscode.window.showWarningMessage(
-      `Rewind to before "${firstLine(text, 60)}"?`,
+      `Rewind to before "${firstLine(draft.text, 60)}"?`,
       { modal: true, detail: 'That message and all after it leave the chat. To keep them too, fork the chat instead.' },
       ...(edits.length || conflicts.length ? [withFiles, chatOnly] : ['Rewind']),
     );
@@ -161,7 +162,7 @@ export class ChatActions {
     await chat.stop();
     if (choice === withFiles && !(await this.undo.revert(scope))) return;
     await chat.rewind(requestId);
-    this.panel.post({ type: 'restoreDraft', text });
+    this.panel.post({ type: 'offerDraft', ...draft });
   }
 
   async fork(chosen?: string): Promise<void> {
@@ -169,7 +170,7 @@ export class ChatActions {
     const requestId = chosen ?? (await this.pickRequest('Fork from before which message?'));
     if (!requestId) return;
     this.current.show(await chats.fork(chat, requestId));
-    this.panel.post({ type: 'restoreDraft', text: chat.requestText(requestId) });
+    this.panel.post({ type: 'offerDraft', ...chat.requestDraft(requestId) });
   }
 
   private async pickRequest(title: string): Promise<string | undefined> {

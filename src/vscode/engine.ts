@@ -7,6 +7,7 @@ import { EDITOR_PROVIDER } from '../adapters/providers/built-in';
 import type { Surroundings } from '../adapters/providers/endpoint';
 import { Chats } from '../engine/chats';
 import { Host } from '../engine/host';
+import type { Workbench } from '../engine/ports';
 import { type Configuration, excludesOf } from './configuration';
 import { EditorFiles } from './editor-files';
 import { EditorModels } from './editor-models';
@@ -21,6 +22,7 @@ export interface EditorParts {
   context: vscode.ExtensionContext;
   home: Home;
   keys: Keys;
+  workbench: Workbench;
   configuration: Configuration;
 }
 
@@ -34,7 +36,7 @@ export function surroundingsOf(keys: Keys): Surroundings {
 }
 
 /** The engine on VS Code's ports, for the folders that are open now. There is none without a folder. */
-export function startEngine({ context, home, keys, configuration }: EditorParts): Engine | undefined {
+export function startEngine({ context, home, keys, workbench, configuration }: EditorParts): Engine | undefined {
   const [first, ...others] = workspaceRoots();
   if (!first) return undefined;
   const ripgrep = context.asAbsolutePath(process.platform === 'win32' ? 'dist/rg.exe' : 'dist/rg');
@@ -48,6 +50,7 @@ export function startEngine({ context, home, keys, configuration }: EditorParts)
     trust: configuration.trust,
     files: new EditorFiles(),
     language,
+    workbench,
     search: new Ripgrep(
       () => ripgrep,
       (root) => excludesOf(uriOf(root)),

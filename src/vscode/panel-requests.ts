@@ -9,13 +9,13 @@ export function carryOut(request: ActionRequest, actions: Actions): unknown {
   const { current, chat, team, plans, timeline, diffs, decisions, undo } = actions;
   switch (request.type) {
     case 'send':
-      return chat.send(request.text);
+      return chat.send(request.text, request.chips);
     case 'stop':
       return chat.stop();
     case 'showAgent':
       return team.showAgent(request.sessionId, request.steer);
     case 'steerAgent':
-      return team.steer(request.sessionId, request.text);
+      return team.steer(request.sessionId, request.text, request.chips);
     case 'setLead':
       return chat.configure({ lead: request.lead });
     case 'showPlan':

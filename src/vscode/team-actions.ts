@@ -1,5 +1,6 @@
 import { agentName } from '../engine/session/names';
 import type { Session } from '../engine/session/session';
+import type { Chip } from '../protocol/chips';
 import type { ChatActions } from './chat-actions';
 import type { CurrentChat } from './current-chat';
 import type { Panel } from './panel';
@@ -40,11 +41,11 @@ export class TeamActions {
     if (sessionId) await chat.stopAgent(sessionId);
   }
 
-  steer(sessionId: string, text: string): void {
+  async steer(sessionId: string, text: string, chips?: Chip[]): Promise<void> {
     try {
-      this.current.require().chat.steer(sessionId, text);
+      await this.current.require().chat.steer(sessionId, text, chips);
     } catch (error) {
-      this.panel.post({ type: 'restoreDraft', text });
+      this.panel.post({ type: 'offerDraft', text, chips });
       throw error;
     }
   }

@@ -51,13 +51,13 @@ test('after a gap it asks once for a snapshot, and applies nothing until that co
 });
 
 test('what is typed after the first message belongs to that chat, and a restored message does not replace it', () => {
-  const panel = new Panel({ new: 'first' }, () => {});
+  const panel = new Panel({ version: 1, byChat: { new: { text: 'first', chips: [] } }, sent: [] }, () => {});
   panel.receive({ type: 'snapshot', number: 1, chat: chatView('one') });
-  expect(panel.takeDraft()).toBe('first');
-  panel.draft = 'second';
-  panel.receive({ type: 'restoreDraft', text: 'first' });
-  expect(panel.drafts.value).toEqual({ one: 'first\n\nsecond' });
+  expect(panel.drafts.take().text).toBe('first');
+  panel.drafts.change({ text: 'second', chips: [{ kind: 'diff' }] });
+  panel.receive({ type: 'offerDraft', text: 'first', chips: [{ kind: 'diff' }] });
+  expect(panel.drafts.saved.value.byChat).toEqual({ one: { text: 'first\n\nsecond', chips: [{ kind: 'diff' }] } });
 
   panel.receive({ type: 'snapshot', number: 2, chat: chatView('two') });
-  expect(panel.draft).toBe('');
+  expect(panel.drafts.current.text).toBe('');
 });

@@ -4,6 +4,7 @@ import { useRef } from 'preact/hooks';
 import type { EditingMode } from '../../src/protocol/changes';
 import { spending } from '../../src/protocol/spending';
 import { isAtWork } from '../agents/states';
+import { ChipItem, Chips } from '../controls/chip';
 import { TextInput } from '../controls/text-input';
 import { Button, Dropdown, IconButton } from '../controls/toolkit';
 import { ask } from '../host';
@@ -26,11 +27,11 @@ export function Composer({ panel, onSent }: { panel: Panel; onSent: (to: string)
   const shown = chat.sessions.value.get(chat.shownSession.value);
   const child = shown?.parentId ? shown : undefined;
   const steered = child && isAtWork(child) ? child.id : undefined;
-  const setDraft = (text: string): void => {
-    panel.draft = text;
-  };
-  const suggestions = steered ? [] : suggestionsFor(panel.draft, chat.status.value);
-  const completion = useCompletion(panel.draft, suggestions, setDraft);
+  const { drafts } = panel;
+  const { text, chips } = drafts.current;
+  const setDraft = (text: string): void => drafts.change({ text });
+  const suggestions = steered ? [] : suggestionsFor(text, chat.status.value);
+  const completion = useCompletion(text, suggestions, setDraft);
   const input = useRef<HTMLTextAreaElement>(null);
   useSignalEffect(() => {
     if (!panel.wantsFocus.value) return;
@@ -38,9 +39,9 @@ export function Composer({ panel, onSent }: { panel: Panel; onSent: (to: string)
     panel.wantsFocus.value = false;
   });
   const send = (): void => {
-    if (!panel.draft.trim()) return;
-    const text = panel.takeDraft();
-    ask(steered ? { type: 'steerAgent', sessionId: steered, text } : { type: 'send', text });
+    if (!text.trim()) return;
+    const draft = drafts.take();
+    ask(steered ? { type: 'steerAgent', sessionId: steered, ...draft } : { type: 'send', ...draft });
     input.current?.focus();
     onSent(steered ?? chat.id);
   };
@@ -56,10 +57,17 @@ export function Composer({ panel, onSent }: { panel: Panel; onSent: (to: string)
             {!steered && `, since ${chat.nameOf(child.id)} has ended`}
           </div>
         )}
+        {chips.length > 0 && (
+          <Chips>
+            {chips.map((chip) => (
+              <ChipItem chip={chip} onRemove={() => drafts.remove(chip)} />
+            ))}
+          </Chips>
+        )}
         <TextInput
           label="Message"
           placeholder={busy ? more : 'Describe a change, or @ a specialist'}
-          value={panel.draft}
+          value={text}
           inputRef={input}
           completion={completion}
           onInput={setDraft}
@@ -85,7 +93,7 @@ export function Composer({ panel, onSent }: { panel: Panel; onSent: (to: string)
             icon="arrow-up"
             label="Send"
             hint="Send (Enter)"
-            disabled={!panel.draft.trim()}
+            disabled={!text.trim()}
             onClick={send}
           />
         </div>

@@ -65,7 +65,7 @@ export function NoModel({ offers }: { offers: ProviderOffer[] }): VNode {
 
 export function EmptyChat({ panel }: { panel: Panel }): VNode {
   const start = (text: string): void => {
-    panel.offerDraft(text);
+    panel.drafts.offer({ text });
     panel.wantsFocus.value = true;
   };
   return (

@@ -2,9 +2,7 @@ import { batch, signal } from '@preact/signals';
 import type { HostMessage, Setup } from '../../src/protocol/panel';
 import type { ChatSummary, ChatView, ViewPatch } from '../../src/protocol/view';
 import { Chat } from './chat';
-
-/** A chat in which nothing was sent is not stored and has another id after a reload, so all such share one draft. */
-const NEW_CHAT = 'new';
+import { Drafts, type SavedDrafts } from './drafts';
 
 /** Everything that the host has told the panel, and the drafts that the user has typed. */
 export class Panel {
@@ -13,40 +11,17 @@ export class Panel {
   /** The history screen is shown while this is set. */
   readonly history = signal<ChatSummary[] | null>(null);
   readonly storageWarning = signal<string | undefined>(undefined);
-  readonly drafts = signal<Record<string, string>>({});
+  readonly drafts: Drafts;
   /** Set until the composer has taken the focus that the user asked for. */
   readonly wantsFocus = signal(false);
-  private readonly draftKey = signal(NEW_CHAT);
   /** There is none while a snapshot is awaited. */
   private lastNumber: number | undefined;
 
   constructor(
-    drafts: Record<string, string>,
+    saved: SavedDrafts | undefined,
     private readonly askForSnapshot: () => void,
   ) {
-    this.drafts.value = drafts;
-  }
-
-  get draft(): string {
-    return this.drafts.value[this.draftKey.value] ?? '';
-  }
-
-  set draft(text: string) {
-    const { [this.draftKey.value]: _, ...others } = this.drafts.value;
-    this.drafts.value = text ? { ...others, [this.draftKey.value]: text } : others;
-  }
-
-  /** Puts a text into the composer, above whatever the user has typed there. */
-  offerDraft(text: string): void {
-    if (!this.draft.startsWith(text)) this.draft = this.draft ? `${text}\n\n${this.draft}` : text;
-  }
-
-  /** Empties the composer, for a message that is being sent. */
-  takeDraft(): string {
-    const text = this.draft;
-    this.draft = '';
-    this.draftKey.value = this.chat.value?.id ?? NEW_CHAT;
-    return text;
+    this.drafts = new Drafts(saved);
   }
 
   receive(message: HostMessage): void {
@@ -84,8 +59,8 @@ export class Panel {
           if (outputs) outputs.value = { ...outputs.value, [message.rowId]: message.text };
           break;
         }
-        case 'restoreDraft':
-          this.offerDraft(message.text);
+        case 'offerDraft':
+          this.drafts.offer(message);
           break;
         case 'focusDecision':
           this.history.value = null;
@@ -104,7 +79,7 @@ export class Panel {
     if (view && view.id === this.chat.value?.id) this.chat.value.reset(view);
     else {
       this.chat.value = view && new Chat(view);
-      this.draftKey.value = view && (view.status.title || view.id in this.drafts.value) ? view.id : NEW_CHAT;
+      if (view) this.drafts.showChat(view.id, Boolean(view.status.title));
     }
   }
 

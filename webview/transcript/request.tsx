@@ -1,15 +1,21 @@
 import type { VNode } from 'preact';
+import { chipLabel } from '../../src/protocol/mentions';
+import type { Row } from '../../src/protocol/view';
 import { ChangeActions } from '../controls/change-actions';
+import { ChipItem, Chips } from '../controls/chip';
 import { Button } from '../controls/toolkit';
 import { ask } from '../host';
 import { useChat, useFold } from '../state/context';
+
+type UserRow = Extract<Row, { kind: 'user' }>;
 
 /** The start of a long message, which stands for it until it is unfolded. */
 const OPENING = /^(?:[^\n]*\n?){0,12}/;
 const OPENING_CHARACTERS = 1000;
 
 /** A message of the user's, with what can be done about all that it led to. */
-export function Request({ id: requestId, text }: { id: string; text: string }): VNode {
+export function Request({ row }: { row: UserRow }): VNode {
+  const { id: requestId, text } = row;
   const files = useChat().status.value.changes.filter(({ requestIds }) => requestIds.includes(requestId));
   const fold = useFold(requestId);
   const opening = OPENING.exec(text.slice(0, OPENING_CHARACTERS))?.[0] ?? '';
@@ -25,6 +31,7 @@ export function Request({ id: requestId, text }: { id: string; text: string }): 
             {fold.open ? 'Show less' : 'Show more'}
           </Button>
         )}
+        <Attachments row={row} />
       </div>
       <div class="request-actions">
         <ChangeActions files={files.length} scope={{ kind: 'request', requestId }} owner="this request" />
@@ -44,5 +51,26 @@ export function Request({ id: requestId, text }: { id: string; text: string }): 
         </Button>
       </div>
     </article>
+  );
+}
+
+export function Attachments({ row: { attached = [] } }: { row: UserRow }): VNode | null {
+  if (!attached.length) return null;
+  return (
+    <>
+      <Chips>
+        {attached.map(({ chip, problem }) => (
+          <ChipItem chip={chip} problem={problem} />
+        ))}
+      </Chips>
+      {attached.map(
+        ({ chip, problem }) =>
+          problem && (
+            <div class="caption plain-text">
+              {chipLabel(chip)}: {problem}
+            </div>
+          ),
+      )}
+    </>
   );
 }

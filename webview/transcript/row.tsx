@@ -7,7 +7,7 @@ import { PlanCard } from '../plans/plan-card';
 import { useChat, useFold } from '../state/context';
 import { Message } from './message';
 import { Notice } from './notice';
-import { Request } from './request';
+import { Attachments, Request } from './request';
 import { TaskCard } from './task-card';
 import { ToolCard } from './tool-card';
 
@@ -23,11 +23,12 @@ function PlanRow({ row, planId }: { row: Row & ToolRow; planId: string }): VNode
 }
 
 /** What a child is told, by its parent or by the user. */
-function Bubble({ from, text }: { from: string; text: string }): VNode {
+function Bubble({ from, text, children }: { from: string; text: string; children?: VNode }): VNode {
   return (
     <article class="bubble" aria-label={from}>
       <div class="caption">{from}</div>
       <Markdown text={text} />
+      {children}
     </article>
   );
 }
@@ -35,7 +36,12 @@ function Bubble({ from, text }: { from: string; text: string }): VNode {
 function contentOf(row: Row, chatId: string): VNode {
   switch (row.kind) {
     case 'user':
-      return row.sessionId === chatId ? <Request id={row.id} text={row.text} /> : <Bubble from="You" text={row.text} />;
+      if (row.sessionId === chatId) return <Request row={row} />;
+      return (
+        <Bubble from="You" text={row.text}>
+          <Attachments row={row} />
+        </Bubble>
+      );
     case 'brief':
       return <Bubble from="Brief" text={row.text} />;
     case 'text':

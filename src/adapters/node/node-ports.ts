@@ -17,7 +17,7 @@ import { web } from './web';
 /** What differs between the editor and the terminal. */
 export interface HostParts
   extends Surroundings,
-    Pick<Ports, 'roots' | 'settings' | 'files' | 'search' | 'trust' | 'language'> {
+    Pick<Ports, 'roots' | 'settings' | 'files' | 'search' | 'trust' | 'language' | 'workbench'> {
   home: Home;
   mcp: McpHostParts;
   /** The providers that only this host has. */

@@ -83,6 +83,14 @@ export const repositories: Git = {
     return readObjects(names, { cwd: root });
   },
 
+  async uncommitted(root): Promise<string[] | undefined> {
+    const top = topOfRepository(root);
+    if (!top) return undefined;
+    const args = ['-c', 'core.fsmonitor=false', 'status', '--porcelain', '-z', '--no-renames', '-uall', '--', '.'];
+    const entries = (await git(args, { cwd: root })).toString().split('\0');
+    return entries.filter(Boolean).map((entry) => path.join(top, entry.slice('XY '.length)));
+  },
+
   async committedAt(root): Promise<number | undefined> {
     const seconds = await ask(root, 'log', '--max-count=1', '--format=%ct');
     return seconds ? Number(seconds) * 1000 : undefined;

@@ -12,6 +12,8 @@ import { hasCode } from './programs';
 import type { Quota } from './quota';
 import { CHAT_FILES } from './usage';
 
+const UPLOADS_KEPT_MS = 30 * 24 * 60 * 60 * 1000;
+
 /** A folder for each chat, under one for each workspace. */
 export class DiskStorage implements Storage {
   private readonly folder: string;
@@ -22,6 +24,21 @@ export class DiskStorage implements Storage {
     private readonly quota: Quota,
   ) {
     this.folder = path.join(home.chats, folderKey(root));
+  }
+
+  get uploads(): Storage['uploads'] {
+    const folder = path.join(this.home.folder, 'uploads');
+    const blobs = new DiskBlobs(folder, this.quota, (write) => write());
+    return {
+      get: (id) => blobs.get(id),
+      put(bytes): string {
+        for (const file of namesIn(folder).map((id) => blobs.pathOf(id)))
+          if (Date.now() - (statOf(file)?.mtimeMs ?? 0) > UPLOADS_KEPT_MS) fs.rmSync(file, { force: true });
+        const id = blobs.put(bytes);
+        fs.utimesSync(blobs.pathOf(id), new Date(), new Date());
+        return id;
+      },
+    };
   }
 
   list(): StoredChat[] {

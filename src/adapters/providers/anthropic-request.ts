@@ -1,6 +1,6 @@
 import type Anthropic from '@anthropic-ai/sdk';
 import type { Message, ModelRequest, UserPart } from '../../engine/ports';
-import type { Attachment } from '../../protocol/events';
+import type { Attachment } from '../../protocol/chips';
 import type { Block } from '../../protocol/replies';
 import { bytesOf, wellFormed } from './turns';
 
@@ -35,16 +35,21 @@ function messageToWire(message: Message, request: ModelRequest): Anthropic.Messa
   if (!wire) {
     wire =
       message.role === 'user'
-        ? { role: 'user', content: message.parts.map((part) => partToWire(part, request)) }
+        ? { role: 'user', content: message.parts.flatMap((part) => partToWire(part, request)) }
         : { role: 'assistant', content: message.blocks.flatMap(blockToWire) };
     converted.set(message, wire);
   }
   return wire;
 }
 
-function partToWire(part: UserPart, request: ModelRequest): Anthropic.ContentBlockParam {
-  if (part.type === 'text') return { type: 'text', text: wellFormed(part.text) };
+function partToWire(
+  part: UserPart,
+  request: ModelRequest,
+): Anthropic.ContentBlockParam | Anthropic.ContentBlockParam[] {
   const text = wellFormed(part.text);
+  if (part.type === 'text') return { type: 'text', text };
+  if (part.type === 'attached')
+    return [{ type: 'text', text }, ...(part.attachment ? [attachmentToWire(part.attachment, request)] : [])];
   return {
     type: 'tool_result',
     tool_use_id: part.callId,

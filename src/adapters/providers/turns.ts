@@ -1,7 +1,7 @@
 // What the providers share in reading a conversation and in building a reply.
 import type { ModelRequest } from '../../engine/ports';
 import { ModelProblem, messageOf } from '../../engine/problem';
-import type { Attachment } from '../../protocol/events';
+import type { Attachment } from '../../protocol/chips';
 import { newId } from '../../protocol/ids';
 import type { Block, Call } from '../../protocol/replies';
 
@@ -71,15 +71,15 @@ export function turnsOf(request: ModelRequest, provider: string, readsPdfs: bool
     const turn = turns.at(-1) as UserTurn;
     for (const part of message.parts) {
       let text = wellFormed(part.text);
-      if (part.type === 'text') {
-        turn.text += (turn.text && '\n\n') + text;
-        continue;
-      }
-      if (part.attachment) {
+      if (part.type !== 'text' && part.attachment) {
         const { mediaType } = part.attachment;
         if (request.images && (readsPdfs || mediaType.startsWith('image/')))
           turn.files.push({ mediaType, bytes: bytesOf(part.attachment, request) });
         else text += `\n[Not shown: ${request.model} cannot read ${mediaType}.]`;
+      }
+      if (part.type !== 'result') {
+        turn.text += (turn.text && '\n\n') + text;
+        continue;
       }
       const { id: callId = part.callId, name = '' } = calls.get(part.callId) ?? {};
       turn.results.push({ callId, name, text: part.failed ? `Error: ${text}` : text });

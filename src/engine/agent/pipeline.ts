@@ -1,4 +1,5 @@
-import type { EventOf, Sighting } from '../../protocol/events';
+import type { Sighting } from '../../protocol/chips';
+import type { EventOf } from '../../protocol/events';
 import type { Call } from '../../protocol/replies';
 import type { Landing } from '../changes/landing';
 import { boundOutput } from '../context/truncate';

@@ -1,5 +1,6 @@
 import type * as z from 'zod';
-import type { Attachment, Failure, Outcome, Sighting, ToolDetail } from '../../protocol/events';
+import type { Attachment, Sighting } from '../../protocol/chips';
+import type { Failure, Outcome, ToolDetail } from '../../protocol/events';
 import type { Rule } from '../../protocol/permissions';
 import type { Rights } from '../../protocol/settings';
 import type { Edit } from '../changes/edit';

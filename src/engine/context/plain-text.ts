@@ -9,6 +9,8 @@ export function plainText(message: Message, mostBytes = Infinity): string {
       case 'text':
         if (message.role === 'assistant') return `AGENT: ${part.text}`;
         return `${/^<(tutti|message)\b/.test(part.text) ? 'NOTE' : 'USER'}: ${part.text}`;
+      case 'attached':
+        return `ATTACHED: ${withoutMiddle(part.text, mostBytes)}`;
       case 'call':
         return `CALL ${part.name}: ${withoutMiddle(JSON.stringify(part.input) ?? '', mostBytes)}`;
       case 'result':

@@ -22,7 +22,7 @@ export function tokensOf(message: Message): number {
     tokens = 0;
     for (const part of message.role === 'user' ? message.parts : message.blocks) {
       tokens += TOKENS_PER_PART + tokensIn(part.type === 'call' ? (JSON.stringify(part.input) ?? '') : part.text);
-      if (part.type === 'result' && part.attachment) tokens += TOKENS_PER_ATTACHMENT;
+      if ('attachment' in part && part.attachment) tokens += TOKENS_PER_ATTACHMENT;
     }
     estimates.set(message, tokens);
   }

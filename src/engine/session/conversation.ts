@@ -1,3 +1,4 @@
+import type { Attached } from '../../protocol/chips';
 import type { EventOf } from '../../protocol/events';
 import type { Call, Reply } from '../../protocol/replies';
 import { Gauge, tokensIn, tokensOf, tokensOfAll } from '../context/tokens';
@@ -116,7 +117,7 @@ export class Conversation {
 
   hasAttachments(): boolean {
     return this.messages.some(
-      (message) => message.role === 'user' && message.parts.some((part) => part.type === 'result' && part.attachment),
+      (message) => message.role === 'user' && message.parts.some((part) => part.type !== 'text' && part.attachment),
     );
   }
 
@@ -129,6 +130,13 @@ export class Conversation {
   addText(text: string, marks: Marks = {}): void {
     const part: UserPart = { type: 'text', text };
     this.mark(part, marks);
+    this.add({ role: 'user', parts: [part] });
+  }
+
+  /** Only a file can be had again, so only that may be pruned. */
+  addAttached({ chip, text, attachment }: Attached): void {
+    const part: UserPart = { type: 'attached', text, attachment };
+    this.mark(part, { isUnique: chip.kind !== 'file' });
     this.add({ role: 'user', parts: [part] });
   }
 

@@ -1,6 +1,7 @@
 import type { BusEvent } from '../../protocol/events';
 import type { ChatStatus, ChatView, ViewPatch } from '../../protocol/view';
 import { planView } from '../plans/plan-views';
+import { firstLine } from '../wording';
 import { changedFiles, previewViews } from './file-views';
 import type { ChatLog } from './log';
 import { Transcript } from './transcript';
@@ -93,6 +94,7 @@ export class LiveView {
       busy: this.log.writer !== 'nobody' && state.running().length > 0,
       readOnly: this.log.writer === 'elsewhere',
       todos: state.todos,
+      queued: [...state.queued].map(([id, { text }]) => ({ id, title: firstLine(text) })),
       approvals: [...state.approvals.values()],
     };
   }

@@ -1,4 +1,5 @@
-import type { ChatEvent, EventOf, Outcome, Sighting, ToolDetail } from '../../protocol/events';
+import type { Sighting } from '../../protocol/chips';
+import type { ChatEvent, EventOf, Outcome, ToolDetail } from '../../protocol/events';
 import type { Usage } from '../../protocol/replies';
 import type { TeamMessage } from '../../protocol/team';
 import type { SessionStatus, SessionView } from '../../protocol/view';
@@ -129,6 +130,10 @@ export class Session {
           this.deliveredAt.set(message.id, this.conversation.history.length);
           const { from, intent, kept } = message;
           const isInstruction = from === 'user' || intent === 'brief' || intent === 'answer';
+          for (const attached of message.attached ?? []) {
+            this.see(attached.saw);
+            this.conversation.addAttached(attached);
+          }
           this.conversation.addText(showMessage(message), { kept, isInstruction });
         }
         break;
@@ -287,15 +292,18 @@ export class Session {
     for (const file of this.seen.keys()) if ((this.seenAt.get(file) ?? 0) < cut.upTo) this.seen.delete(file);
   }
 
+  private see(saw: Sighting | undefined): void {
+    if (!saw) return;
+    this.seen.set(saw.file, saw);
+    this.seenAt.set(saw.file, this.conversation.history.length);
+  }
+
   private finishCall(event: EventOf<'tool.finished'>): void {
     const { callId, text, status, detail, saw, attachment, kept } = event;
     const isUnique = status === 'refused' || detail?.kind === 'task' || detail?.kind === 'plan';
     this.activeCalls.delete(callId);
     this.results.push(event);
-    if (saw) {
-      this.seen.set(saw.file, saw);
-      this.seenAt.set(saw.file, this.conversation.history.length);
-    }
+    this.see(saw);
     this.conversation.addResult(
       { type: 'result', callId, text, failed: status !== 'done', attachment },
       { kept, isUnique },

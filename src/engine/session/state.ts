@@ -1,4 +1,5 @@
 import type { EditingMode } from '../../protocol/changes';
+import type { Draft } from '../../protocol/chips';
 import type { Approval, ChatEvent } from '../../protocol/events';
 import type { Effort } from '../../protocol/models';
 import { type Rule, ruleText } from '../../protocol/permissions';
@@ -17,6 +18,8 @@ export class ChatState {
   configured: { mode?: EditingMode; model?: string; effort?: Effort; lead?: string; sandbox?: boolean } = {};
   readonly sessions = new Map<string, Session>();
   readonly approvals = new Map<string, Approval>();
+  /** The user's messages that wait for the work to end, oldest first. */
+  readonly queued = new Map<string, Draft>();
   readonly journal = new Journal();
   readonly previews = new Previews();
   readonly plans = new Plans();
@@ -95,6 +98,12 @@ export class ChatState {
         break;
       case 'inbox.delivered':
         if (event.sessionId === this.id) this.takeUpLatestRequest();
+        break;
+      case 'queue.added':
+        this.queued.set(event.id, { text: event.text, chips: event.chips });
+        break;
+      case 'queue.removed':
+        this.queued.delete(event.id);
         break;
       case 'todos.set':
         this.todos = event.todos;

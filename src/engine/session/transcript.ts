@@ -142,12 +142,14 @@ export class Transcript {
     }
   }
 
-  private showMessage({ id, from, to, channel, intent, text: whole, replyTo }: EventOf<'inbox.posted'>): void {
+  private showMessage(message: EventOf<'inbox.posted'>): void {
+    const { id, from, to, channel, intent, text: whole, replyTo } = message;
     if (from === 'tutti' && channel === DIRECT) return;
     // What the product added for the model is on the cards already.
     const text = from === 'user' ? whole : whole.replace(/\n*<tutti>(?![\s\S]*<tutti>)[\s\S]*<\/tutti>$/, '');
     const [reader = ''] = to;
-    if (from === 'user') this.put(id, reader, { kind: 'user', text });
+    const attached = message.attached?.map(({ chip, mentioned, problem }) => ({ chip, mentioned, problem }));
+    if (from === 'user') this.put(id, reader, { kind: 'user', text, attached });
     else if (intent === 'brief') this.put(id, reader, { kind: 'brief', text });
     else {
       const isSendersOwn = intent === 'finding' || intent === 'question';

@@ -27,7 +27,7 @@ export interface Task extends Pick<Seat, 'precedence' | 'approvedChecks'> {
   checksTakeTurns?: boolean;
   background?: boolean;
   /** Replaces parts of the message that carries the brief. */
-  envelope?: Partial<Pick<TeamMessage, 'id' | 'channel'>>;
+  envelope?: Partial<Pick<TeamMessage, 'id' | 'channel' | 'attached'>>;
 }
 
 export interface TaskResult extends RunResult {

@@ -1,4 +1,4 @@
-import type { Attachment } from '../../protocol/events';
+import type { Attachment } from '../../protocol/chips';
 import { MEGABYTE } from '../../protocol/settings';
 import type { ToolContext, ToolOutput } from '../agent/run';
 import type { Blobs } from '../ports';
@@ -24,12 +24,18 @@ export function attachmentOf(blobs: Blobs, bytes: Buffer): Attachment | undefine
   return mediaType && bytes.length <= mostMb * MEGABYTE ? { blob: blobs.put(bytes), mediaType } : undefined;
 }
 
+/** Nothing unless it is an image or a PDF. Throws if it is too large for a model. */
+export function mediaTypeOf(label: string, bytes: Buffer): string | undefined {
+  const [, mediaType, mostMb = 0] = kindOf(bytes) ?? [];
+  if (mediaType && bytes.length > mostMb * MEGABYTE)
+    throw new Problem(`${label} is past the ${mostMb} MB that a model takes. Use a smaller copy.`);
+  return mediaType;
+}
+
 /** An image or a PDF as something for the model to look at; nothing for any other file. */
 export function attach({ run }: ToolContext, { file, label }: Place, bytes: Buffer): ToolOutput | undefined {
-  const [, mediaType, mostMb = 0] = kindOf(bytes) ?? [];
+  const mediaType = mediaTypeOf(label, bytes);
   if (!mediaType) return undefined;
-  if (bytes.length > mostMb * MEGABYTE)
-    throw new Problem(`${label} is past the ${mostMb} MB that a model takes. Use a smaller copy.`);
   return {
     text: `${label} (${mediaType}, ${bytes.length} bytes)`,
     attachment: attachmentOf(run.chat.log.store.blobs, bytes),

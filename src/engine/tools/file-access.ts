@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Replacement } from '../../protocol/changes';
-import type { Sighting } from '../../protocol/events';
+import type { Sighting } from '../../protocol/chips';
 import { MEGABYTE } from '../../protocol/settings';
 import type { ToolContext, ToolOutput } from '../agent/run';
 import { changedLines, unifiedDiff } from '../changes/excerpts';

@@ -105,7 +105,7 @@ test('the user steers a child, even in its last reply, and the lead is told', as
   await run();
   expect(requestsOf('CHILD')[1].newText).toBe('Look in lib too');
   expect(resultsOf('LEAD')[0]).toMatch(/Looked there[\s\S]*The user told it: Look in lib too/);
-  expect(() => chat.steer(children()[0].id, 'Late')).toThrow('no longer at work');
+  await expect(chat.steer(children()[0].id, 'Late')).rejects.toThrow('no longer at work');
 });
 
 test("a child's report waits for its own background tasks", async () => {

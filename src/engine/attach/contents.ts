@@ -1,0 +1,143 @@
+import type { Attached, Chip } from '../../protocol/chips';
+import type { Seat } from '../agent/run';
+import { unifiedDiff } from '../changes/excerpts';
+import { diffLines } from '../changes/line-diff';
+import { shownLines } from '../changes/shown-lines';
+import { displayText } from '../changes/text-file';
+import { withoutMiddle } from '../context/truncate';
+import { PathRules } from '../permissions/path-rules';
+import type { Workbench } from '../ports';
+import { Problem } from '../problem';
+import { Stopwatch } from '../team/stopwatch';
+import { attachmentOf } from '../tools/attachments';
+import { read } from '../tools/read';
+import { count } from '../wording';
+import { PrivateCopy } from '../work-area/private-copy';
+
+export type Content = Omit<Attached, 'chip' | 'mentioned'>;
+
+const MOST_PROBLEMS = 100;
+const MOST_TERMINAL_BYTES = 20_000;
+const MOST_CHANGED_FILES = 200;
+const MOST_DIFF_LINES = 1000;
+const LARGEST_DIFFED_BYTES = 1_000_000;
+
+/** What a chip stands for just now. Throws a `Problem` if it cannot be had. */
+export async function contentOf(seat: Seat, chip: Chip): Promise<Content> {
+  switch (chip.kind) {
+    case 'file':
+      return fileContent(seat, chip);
+    case 'text':
+      return { text: chip.text };
+    case 'upload':
+      return uploadContent(seat, chip.id);
+    case 'problems':
+      return { text: await problems(seat, chip.path) };
+    case 'terminal':
+      return { text: lastCommand(seat) };
+    case 'diff':
+      return { text: await uncommittedChanges(seat) };
+  }
+}
+
+/** It is what `read` would give, so the agent can edit the file without a step to read it. */
+async function fileContent(seat: Seat, { path, lines, nameOnly }: Extract<Chip, { kind: 'file' }>): Promise<Content> {
+  const { chat, area } = seat;
+  if (nameOnly) return { text: 'The user has this file open, which may have nothing to do with the message.' };
+  // A mention may come from pasted text or a repository's command, so it gets only what needs no approval.
+  const { place, verdict } = await new PathRules(seat, 'read').judge({ path, use: 'read' });
+  const way = verdict.action === 'ask' ? ' The agent can ask to read it.' : '';
+  if (verdict.action !== 'allow') throw new Problem(`Not attached. ${verdict.reason}${way}`);
+  const { text, attachment, saw } = await read.run(
+    { file_path: path, offset: lines?.first, limit: lines && lines.last - lines.first + 1 },
+    {
+      run: { ...seat, tools: [], stopwatch: new Stopwatch(), renewedAt: {} },
+      callId: '',
+      draft: new PrivateCopy(area, chat.host),
+      places: [place],
+      seen: () => undefined,
+      besideWriters: false,
+      confined: false,
+    },
+  );
+  return { text, attachment, saw: saw?.whole ? saw : undefined };
+}
+
+function workbenchOf({ chat }: Seat): Workbench {
+  const { workbench } = chat.host.ports;
+  if (!workbench) throw new Problem('Not attached. Only the editor has this.');
+  return workbench;
+}
+
+function readableBy(seat: Seat): (file: string) => boolean {
+  const rules = new PathRules(seat, 'read');
+  const shows = rules.shows([], 'contents');
+  const needsNoApproval = rules.ofWorkspace().action === 'allow';
+  return (file) => needsNoApproval && seat.chat.host.paths.rootOf(file) !== undefined && shows(file);
+}
+
+async function uploadContent({ chat }: Seat, id: string): Promise<Content> {
+  let bytes: Buffer;
+  try {
+    bytes = chat.host.ports.storage.uploads.get(id);
+  } catch {
+    throw new Problem('Not attached. It is no longer stored: paste or drop it again.');
+  }
+  const attachment = attachmentOf(chat.log.store.blobs, bytes);
+  return attachment ? { text: `(${attachment.mediaType})`, attachment } : { text: await displayText(bytes, 'utf8') };
+}
+
+async function problems(seat: Seat, path: string | undefined): Promise<string> {
+  const { paths } = seat.chat.host;
+  const isReadable = readableBy(seat);
+  const only = path && (await paths.resolve(path)).file;
+  const lines = workbenchOf(seat)
+    .problems()
+    .filter(({ file }) => (!only || file === only) && isReadable(file))
+    .toSorted((left, right) => left.severity.localeCompare(right.severity))
+    .map(({ file, line, severity, message }) => `${paths.label(file)}:${line}: ${severity}: ${message}`);
+  const rest = lines.length > MOST_PROBLEMS ? `\n… and ${lines.length - MOST_PROBLEMS} more` : '';
+  return lines.slice(0, MOST_PROBLEMS).join('\n') + rest || 'The editor lists none. It may check only open files.';
+}
+
+function lastCommand(seat: Seat): string {
+  const last = workbenchOf(seat).lastCommand();
+  if (!last) {
+    throw new Problem(
+      'Not attached. Tutti has seen no command since it started, and sees them only with shell integration. Run it again.',
+    );
+  }
+  const ending = last.isRunning ? 'still running' : `exit code ${last.exitCode ?? 'unknown'}`;
+  return `$ ${last.command}\n${withoutMiddle(last.output.trimEnd(), MOST_TERMINAL_BYTES)}\n[${ending}]`;
+}
+
+/** Against the last commit, with new files and unsaved text. */
+async function uncommittedChanges(seat: Seat): Promise<string> {
+  const { chat, area } = seat;
+  const { paths, ports } = chat.host;
+  const sections: string[] = [];
+  const isReadable = readableBy(seat);
+  let repositories = 0;
+  for (const root of ports.roots) {
+    const onDisk = await ports.git.uncommitted(root.path);
+    if (!onDisk) continue;
+    repositories++;
+    const changed = [...new Set([...onDisk, ...ports.files.unsaved()])].filter((file) => paths.rootOf(file) === root);
+    const shown = changed.slice(0, MOST_CHANGED_FILES);
+    const committed = await ports.git.contentsAt(root.path, 'HEAD', shown);
+    for (const [index, file] of shown.entries()) {
+      const [bytes, info] = [committed[index], await area.info(file)];
+      const heading = `--- ${paths.label(file)}${(!info && ' (deleted)') || (!bytes && ' (new)') || ''}`;
+      const isSmall = Math.max(info?.size ?? 0, bytes?.length ?? 0) <= LARGEST_DIFFED_BYTES;
+      if (isReadable(file) && isSmall && (!info || info.kind === 'file')) {
+        const before = await shownLines(bytes ? { bytes } : null, chat.encodingOf(file));
+        const after = await shownLines(await area.read(file), chat.encodingOf(file));
+        const diff = unifiedDiff(before, after, diffLines(before, after), MOST_DIFF_LINES);
+        sections.push(`${heading}\n${diff || '(no lines of text differ)'}`);
+      } else sections.push(`${heading}\n(not shown)`);
+    }
+    if (changed.length > shown.length) sections.push(`… and ${count(changed.length - shown.length, 'more file')}`);
+  }
+  if (!repositories) throw new Problem('Not attached. This folder is not in a git repository.');
+  return sections.join('\n') || 'Nothing differs from the last commit.';
+}
