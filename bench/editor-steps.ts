@@ -1,7 +1,10 @@
+import { execFile } from 'node:child_process';
+import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { ask, clickInPanel, edit } from '../test/editor/chatting';
 import { startEditor } from '../test/editor/support/editor';
-import { calls } from '../test/support/model-server';
+import { byAgent, calls } from '../test/support/model-server';
+import { CLI } from '../test/support/tutti';
 import { report } from './support/figures';
 import { toolSteps } from './support/steps';
 import { fillProject } from './support/tree';
@@ -14,11 +17,23 @@ test.each([5000, 50_000])('tools among %i files, in the editor', async (files) =
     config: { editingMode: 'apply', permissions },
     settings: { 'git.enabled': false },
   });
-  const steps = toolSteps(editor.project);
+  const { project, env } = editor;
+  const steps = toolSteps(project);
+  editor.model.script = byAgent({ STEPS: steps.turns });
+  await promisify(execFile)(process.execPath, [CLI, 'run', '--yes', 'STEPS'], { cwd: project.root, env });
+  const inTerminal = new Map(steps.gaps(editor.requestsOf('STEPS')));
+  project.git('checkout', '.');
+  project.git('clean', '--force');
+
   const request = await ask(editor, steps.turns);
+  // Looking at the page all the while would take the processor from it.
+  await expect.poll(() => editor.requestsOf(request.prompt).length, { timeout: 600_000 }).toBe(steps.turns.length + 1);
   await request.finished();
-  for (const [tool, gap] of steps.gaps(editor.requestsOf(request.prompt)))
-    report(`Step: ${tool} (editor, ${files.toLocaleString('en')} files)`, gap);
+  for (const [tool, gap] of steps.gaps(editor.requestsOf(request.prompt))) {
+    const name = `Step: ${tool} (editor, ${files.toLocaleString('en')} files)`;
+    report(name, gap);
+    report(`${name}, over the terminal's (target 10)`, gap - inTerminal.get(tool));
+  }
 });
 
 test('an edit to a file of 5 MB, previewed and accepted', async () => {

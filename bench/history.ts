@@ -1,27 +1,20 @@
 // How long a chat takes to open, by its length.
 import { expect, test } from 'vitest';
 import { LiveView } from '../src/engine/session/live-view';
-import { smallWindow, windowed } from '../test/engine/context/driving';
-import { FILES, stepAt } from '../test/engine/context/thousand-steps';
+import { smallWindow } from '../test/engine/context/driving';
+import { FILES } from '../test/engine/context/thousand-steps';
 import { setUp } from '../test/support/tutti';
+import { growChat } from './support/chats';
 import { median, millisecondsOf, report } from './support/figures';
 
 const RUNS = 5;
-const STEPS_IN_A_REQUEST = 20;
 
 test('a chat of 10,000 events against one of 100', async () => {
   const { model, project, startEngine, cli } = await setUp({ files: FILES, config: smallWindow() });
   const figures = [];
   for (const events of [100, 10_000]) {
     const chat = startEngine({ unattended: 'approve' }).create();
-    while (chat.log.events.length < events) {
-      let step = 0;
-      project.write('count.txt', FILES['count.txt']);
-      model.script = windowed(() =>
-        ++step > STEPS_IN_A_REQUEST || chat.log.events.length >= events ? {} : stepAt(step),
-      );
-      await chat.send(`Request ${chat.log.events.length}.`);
-    }
+    await growChat(chat, events, { model, project });
 
     const [warm, cold] = [[], []];
     for (let run = 0; run < RUNS; run++) {

@@ -18,9 +18,6 @@ async function followNotification(text) {
 test('Tutti starts with its first command; the status bar has state, cost and Stop; the log has no secret', async () => {
   await editor.openFile('a.txt');
   expect(await statusItem('state').count()).toBe(0);
-  await editor.runCommand('Tutti: Get Started');
-  await editor.page.getByText("Undo one agent's work").first().waitFor();
-  await editor.screenshot('walkthrough');
   await startAfresh(editor);
 
   editor.model.script = byAgent({ hunter2: [calls(call('read', { file_path: 'hunter2.txt' })), never] });
@@ -134,4 +131,10 @@ test('the palette reopens rejected work, sets the editing mode and tries again; 
   await expect
     .poll(() => composerOf(editor).evaluate((box) => box.matches(':focus') && document.hasFocus()))
     .toBe(true);
+});
+
+test('the walkthrough opens', async () => {
+  await editor.runCommand('Tutti: Get Started');
+  await editor.page.getByText("Undo one agent's work").first().waitFor();
+  await editor.screenshot('walkthrough');
 });

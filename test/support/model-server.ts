@@ -23,6 +23,8 @@ export interface Turn {
   fault?: 'drop' | 'end' | 'overloaded' | 'stall';
   /** Between the pieces of the stream. */
   pauseMs?: number;
+  /** Called as each piece is written. */
+  onPiece?: () => void;
 }
 
 export function call(name, input = {}) {
@@ -116,6 +118,7 @@ async function stream(response, request, turn: Turn, usage) {
     send('content_block_start', { index, content_block });
     for (const delta of deltas) {
       send('content_block_delta', { index, delta });
+      turn.onPiece?.();
       if (turn.pauseMs) await sleep(turn.pauseMs);
       if (response.destroyed) return;
     }
