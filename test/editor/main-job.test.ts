@@ -34,11 +34,12 @@ test('from the first run to a revert: key, delegation, reject, accept, reload', 
       CHANGE: [calls(edit('src/add.mjs', 'a - b', 'a * b')), calls(edit('src/add.mjs', 'a - b', 'a + b'))],
     },
   );
-  await panel.getByText('researcher', { exact: true }).first().waitFor();
+  const cardOf = (role) => panel.getByRole('article', { name: `Task for ${role}` });
+  await cardOf('researcher').waitFor();
   await expect.poll(() => editor.requestsOf('FIND')[1]?.results[0].text).toContain('src/add.mjs');
-  expect(await panel.getByText('coder', { exact: true }).count()).toBe(0);
+  expect(await cardOf('coder').count()).toBe(0);
   found.release();
-  await panel.getByText('coder', { exact: true }).first().waitFor();
+  await cardOf('coder').waitFor();
 
   await expect.poll(() => editor.editorText()).toContain('a * b');
   await editor.screenshot('first preview');

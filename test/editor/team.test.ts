@@ -1,5 +1,6 @@
 import { beforeAll, beforeEach, expect, test } from 'vitest';
 import { byAgent, call, calls } from '../support/model-server';
+import { uniqueSleep } from '../support/processes';
 import { ask, clickInPanel, composerOf, heldTurn, send, startAfresh } from './chatting';
 import { pictureThemes } from './looking';
 import { shareEditor } from './support/editor';
@@ -58,6 +59,16 @@ test('four agents work at once; one is stopped, another is steered, and Stop end
   await editor.screenshot('team steering');
   steered.release();
   await expect.poll(() => editor.requestsOf('Rename the flag')[1]?.newText).toContain('Keep the old name too');
+  await clickInPanel(editor, 'Back to commander');
+
+  await editor.runCommand('Tutti: Show an Agent');
+  await editor.pick('Map the tests');
+  await clickInPanel(editor, 'Back to commander');
+  await editor.runCommand('Tutti: Steer an Agent');
+  await editor.pick('critic');
+  await region('Transcript').getByText('Find the callers').waitFor({ state: 'hidden' });
+  await send(editor, 'Mind the tests');
+  await editor.panel.getByRole('article', { name: 'You' }).getByText('Mind the tests').waitFor();
   await clickInPanel(editor, 'Back to commander');
 
   await editor.runCommand('Tutti: Stop an Agent');
@@ -161,4 +172,33 @@ test('the planner asks, writes a plan, and Start hands it to the foreman', async
   await clickInPanel(editor, 'Start');
   await region('Transcript').getByText('The foreman is here.').waitFor();
   expect(await editor.panel.getByRole('combobox', { name: 'Lead' }).evaluate(({ value }) => value)).toBe('foreman');
+});
+
+test('the lead is picked and the plan is started from the palette', async () => {
+  await editor.runCommand('Tutti: Select Lead');
+  await editor.pick('planner');
+  const plan = calls(call('write', { file_path: '.tutti/plans/import.md', content: '# Import\n' }));
+  await (await ask(editor, [plan])).finished();
+  await editor.runCommand('Tutti: Start the Plan');
+  await expect.poll(() => editor.model.requests.at(-1).newText).toContain('.tutti/plans/import.md');
+  expect(editor.model.requests.at(-1).system).toContain('You are the foreman');
+});
+
+test('a background job is listed, shown and stopped; the sandbox is switched', async () => {
+  const sleep = uniqueSleep();
+  const request = await ask(editor, [
+    calls(call('bash', { command: `echo up$((1+1)); ${sleep.command}`, background: true })),
+  ]);
+  await clickInPanel(editor, 'Allow');
+  await request.finished();
+  await editor.runCommand('Tutti: Show the Output of a Job');
+  await editor.pick('running');
+  await editor.page.locator('.part.panel').getByText('up2').waitFor();
+  await editor.runCommand('Tutti: Switch the Sandbox On or Off');
+  await editor.panel.getByRole('button', { name: 'Sandbox: on' }).waitFor();
+  await editor.screenshot('job');
+  expect(sleep.running()).toBe(1);
+  await editor.runCommand('Tutti: Stop a Job');
+  await editor.pick('running');
+  await expect.poll(sleep.running).toBe(0);
 });
