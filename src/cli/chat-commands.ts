@@ -8,13 +8,17 @@ import { EditingMode } from '../protocol/changes';
 import { agentRows } from './agent-tree';
 import { showContext, showMemories } from './context';
 import { manageChats } from './history';
+import type { Keyboard } from './keyboard';
 import { listChanges, listSessions } from './listings';
 import { print, printTable, tell } from './output';
+import { manageGrants } from './permissions';
+import { reviewTrust } from './trust';
 
 /** The interactive chat, as its commands see it. */
 export interface Sitting {
   chats: Chats;
   chat: Chat;
+  keyboard: Keyboard;
   startNew(): Promise<void>;
   /** Work that goes on while the user types. Its end is reported. */
   follow(work: Promise<RunResult>): void;
@@ -85,6 +89,24 @@ export const CHAT_COMMANDS: Record<string, ChatCommand> = {
       await chat.configure({ mode });
       tellChoices(chat);
     },
+  },
+  sandbox: {
+    takes: '[on|off]',
+    does: 'Confine commands, which then run without asking.',
+    async run({ chat }, rest): Promise<void> {
+      if (!/^(on|off|)$/i.test(rest)) throw new Problem('Write /sandbox on or /sandbox off.');
+      if (rest) await chat.configure({ sandbox: rest.toLowerCase() === 'on' });
+      tell(`The sandbox is ${chat.offers().sandbox}.`, 'dim');
+    },
+  },
+  permissions: {
+    takes: '[remove NUMBER]',
+    does: 'List the rules that you made with "always", or remove one.',
+    run: ({ chat }, rest) => manageGrants(chat, rest),
+  },
+  trust: {
+    does: 'Review and approve what this project ships.',
+    run: ({ chats, keyboard }) => reviewTrust(chats.host, keyboard),
   },
   start: {
     does: "Hand the planner's plan to the foreman.",

@@ -6,23 +6,13 @@ import type { Files } from '../engine/ports';
 import { messageOf } from '../engine/problem';
 import { agentName } from '../engine/session/names';
 import type { Approval } from '../protocol/events';
+import { Always, type Rule } from '../protocol/permissions';
+import { WISHES } from '../protocol/wishes';
 import type { Keyboard } from './keyboard';
 import { tell } from './output';
 import { prepareChange } from './show-change';
 
 const ALL = { kind: 'all' } as const;
-
-const WISHES: Record<Exclude<Approval['kind'], 'question' | 'budget'>, string> = {
-  command: 'run',
-  checks: 'run these checks',
-  read: 'read',
-  write: 'change',
-  tool: 'call',
-  task: 'give a task to',
-  web: 'fetch',
-  connect: 'connect to',
-  memory: 'change its memory',
-};
 
 /** Puts a chat's approvals and previews to the user, one at a time, whichever agent asks and whenever it does. */
 export class Questions {
@@ -71,7 +61,7 @@ export class Questions {
   }
 
   private async ask(approval: Approval, signal: AbortSignal): Promise<void> {
-    const { id, sessionId, kind, subject, reason } = approval;
+    const { id, sessionId, kind, subject, reason, rules = [], offersSandbox } = approval;
     const { chat } = this;
     const { approvals } = chat;
     const name = agentName(chat, sessionId);
@@ -80,12 +70,41 @@ export class Questions {
       if (!signal.aborted) await approvals.answer(id, Boolean(answer), answer);
       return;
     }
-    const options = kind === 'budget' ? '[y]es or [n]o' : '[y]es, or [n]o and a reason';
-    const answer = await this.choose(`${reason} ${options}: `, ['yes', 'no'], signal, () => {
-      if (kind !== 'budget') tell(`${name} wants to ${WISHES[kind]}:`, 'bold');
+    const words = ['yes', ...(rules.length ? ['always'] : []), ...(offersSandbox ? ['sandbox'] : []), 'no'];
+    const others = words.slice(0, -1).map((word) => `[${word[0]}]${word.slice(1)}`);
+    const options = kind === 'budget' ? '[y]es or [n]o' : `${others.join(', ')}, or [n]o and a reason`;
+    const answer = await this.choose(`${reason} ${options}: `, words, signal, () => {
+      if (kind !== 'budget') tell(`${name} ${WISHES[kind]}:`, 'bold');
       tell(subject, kind === 'budget' ? 'bold' : 'cyan');
+      if (offersSandbox) tell('In the sandbox, commands are confined and run without asking.', 'dim');
     });
-    if (!signal.aborted) await approvals.answer(id, answer?.choice === 'yes', answer?.reason);
+    if (answer?.choice === 'sandbox') {
+      await chat.configure({ sandbox: true });
+      // The sandbox may not start, or may not settle this.
+      return signal.aborted ? undefined : this.ask({ ...approval, offersSandbox: false }, signal);
+    }
+    const always = answer?.choice === 'always' ? await this.askAlways(rules, signal) : undefined;
+    if (answer?.choice === 'always' && !always) return signal.aborted ? undefined : this.ask(approval, signal);
+    if (!signal.aborted)
+      await approvals.answer(id, answer !== undefined && answer.choice !== 'no', answer?.reason, always);
+  }
+
+  private async askAlways(rules: Rule[], signal: AbortSignal): Promise<Always | undefined> {
+    const patterns: string[] = [];
+    for (const { tool, pattern = '*' } of rules) {
+      const line = await this.keyboard.answer(
+        `Allow ${tool} "${pattern}". Enter keeps it, or write another pattern: `,
+        signal,
+      );
+      patterns.push(line?.trim() || pattern);
+    }
+    const where = await this.choose(
+      'In this [c]hat, in this [p]roject, or [b]ack: ',
+      ['chat', 'project', 'back'],
+      signal,
+    );
+    const always = Always.safeParse({ scope: where?.choice, patterns });
+    return always.data;
   }
 
   private async interview(name: string, { subject, choices = [] }: Approval, signal: AbortSignal): Promise<string> {

@@ -72,7 +72,7 @@ export async function converse(chats: Chats, options: TalkOptions): Promise<numb
 }
 
 class Conversing implements Sitting {
-  private readonly keyboard = new Keyboard({ reads: true, prompt: '> ', onInterrupt: () => this.interrupt() });
+  readonly keyboard = new Keyboard({ reads: true, prompt: '> ', onInterrupt: () => this.interrupt() });
   private detach = (): void => {};
   private hasLeft = false;
   private exitCode = 0;

@@ -29,7 +29,7 @@ const HANDLERS = handlers({
   retryNode: (chat, { planId, nodeId }) => chat.retryNode(planId, nodeId),
   checkAgain: (chat, { planId }) => chat.checkAgain(planId),
   stopJob: (chat, { name }) => chat.jobs.named(name).stop(),
-  answer: (chat, { approvalId, allowed, reason }) => chat.approvals.answer(approvalId, allowed, reason),
+  answer: (chat, { approvalId, allowed, reason, always }) => chat.approvals.answer(approvalId, allowed, reason, always),
   accept: async (chat, { previewId, scope }) => ({
     conflicts: (await chat.review.accept(previewId, scope)).map(({ message }) => message),
   }),

@@ -4,6 +4,7 @@ import { Chip, type Draft } from './chips';
 import { Remedy } from './events';
 import { HistoryRequest } from './history';
 import type { ProviderOffer } from './models';
+import { Always } from './permissions';
 import type { TraceView } from './trace';
 import type { ChatSummary, ChatView, ViewPatch } from './view';
 
@@ -52,7 +53,13 @@ export const PanelRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('connect'), provider: z.string() }),
   z.object({ type: z.literal('openFolder') }),
   z.object({ type: z.literal('openFile'), file: z.string(), line: z.number().optional() }),
-  z.object({ type: z.literal('answer'), approvalId: z.string(), allowed: z.boolean(), reason: z.string().optional() }),
+  z.object({
+    type: z.literal('answer'),
+    approvalId: z.string(),
+    allowed: z.boolean(),
+    reason: z.string().optional(),
+    always: Always.optional(),
+  }),
   z.object({ type: z.literal('showPreview'), previewId: z.string(), file: z.string().optional() }),
   z.object({ type: z.literal('accept'), ...inPreview }),
   z.object({ type: z.literal('reject'), ...inPreview, reason: z.string().optional() }),

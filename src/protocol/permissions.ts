@@ -41,5 +41,9 @@ export interface Grant {
 }
 
 /** The answer "always": a pattern for each of the rules that the approval offered, as the user left it. */
-export const Always = z.object({ scope: GrantScope, patterns: z.array(z.string()) });
+export const Always = z.object({ scope: GrantScope, patterns: z.array(z.string().max(2000)) });
 export type Always = z.infer<typeof Always>;
+
+export function grantText({ rule, scope }: Grant): string {
+  return `${ruleText(rule)}, in this ${scope}`;
+}

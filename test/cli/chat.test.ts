@@ -65,7 +65,7 @@ describe.runIf(hasTerminal)('in a terminal', () => {
     typing.open();
     await terminal.shows('A question waits');
     terminal.enter('y');
-    await terminal.shows(/librarian wants to read:\n\.env\n[\s\S]*\[y\]es, or \[n\]o and a reason:$/);
+    await terminal.shows(/librarian wants to read:\n\.env\n[\s\S]*\[y\]es, \[a\]lways, or \[n\]o and a reason:$/);
     terminal.enter('No, use the example');
     await terminal.shows('librarian completed');
     expect(requestsOf('LOOK')[1].results[0].text).toContain('use the example');
@@ -99,7 +99,7 @@ describe.runIf(hasTerminal)('in a terminal', () => {
     terminal.enter('y');
     await terminal.shows('then /start it');
     terminal.enter('/start');
-    await terminal.shows(/foreman wants to run[^\n]*\nmake all/);
+    await terminal.shows(/foreman wants to check[^\n]*\nmake all/);
     terminal.enter('N');
     await terminal.shows(/-bye\n\+hello\n[\s\S]*from now on:$/);
     expect(terminal.raw()).toContain('\x1b[32m+hello');

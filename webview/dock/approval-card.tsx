@@ -1,27 +1,18 @@
 import type { VNode } from 'preact';
+import { useState } from 'preact/hooks';
 import type { Approval } from '../../src/protocol/events';
+import { WISHES } from '../../src/protocol/wishes';
 import { ExactText } from '../controls/exact-text';
 import { Button } from '../controls/toolkit';
 import { ask } from '../host';
 import { useChat } from '../state/context';
+import { AlwaysForm } from './always';
 import { Decision, useReason } from './decision';
 
-const WISHES: Record<Approval['kind'], string> = {
-  command: 'wants to run',
-  read: 'wants to read',
-  write: 'wants to change',
-  checks: 'wants to check its plan with',
-  tool: 'wants to call',
-  task: 'wants to give a task to',
-  web: 'wants to fetch',
-  connect: 'wants to connect to',
-  budget: 'has reached a budget',
-  question: 'asks',
-  memory: 'wants to change its memory',
-};
-
 export function ApprovalCard({ approval }: { approval: Approval }): VNode {
-  const { id: approvalId, sessionId, kind, subject } = approval;
+  const { id: approvalId, sessionId, kind, subject, rules = [], offersSandbox } = approval;
+  const [isAlways, setAlways] = useState(false);
+  const { sandbox } = useChat().status.value;
   const reject = (reason: string | undefined): void => ask({ type: 'answer', approvalId, allowed: false, reason });
   const reason = useReason(reject);
   const heading = (
@@ -37,14 +28,31 @@ export function ApprovalCard({ approval }: { approval: Approval }): VNode {
       <div class="caption">
         <ExactText text={approval.reason} />
       </div>
-      {reason.field}
-      <div class="buttons">
-        <Button look="primary" onClick={() => ask({ type: 'answer', approvalId, allowed: true })}>
-          Allow
-        </Button>
-        <Button onClick={() => reject(reason.text)}>Reject</Button>
-        {reason.button}
-      </div>
+      {isAlways ? (
+        <AlwaysForm
+          rules={rules}
+          onAllow={(always) => ask({ type: 'answer', approvalId, allowed: true, always })}
+          onBack={() => setAlways(false)}
+        />
+      ) : (
+        <>
+          {reason.field}
+          <div class="buttons">
+            <Button look="primary" onClick={() => ask({ type: 'answer', approvalId, allowed: true })}>
+              Allow
+            </Button>
+            {rules.length > 0 && <Button onClick={() => setAlways(true)}>Always…</Button>}
+            <Button onClick={() => reject(reason.text)}>Reject</Button>
+            {reason.button}
+          </div>
+          {offersSandbox && sandbox === 'off' && (
+            <div class="buttons">
+              <Button onClick={() => ask({ type: 'setSandbox', sandbox: true })}>Use the Sandbox</Button>
+              <span class="caption">Confined commands run without asking.</span>
+            </div>
+          )}
+        </>
+      )}
     </Decision>
   );
 }
