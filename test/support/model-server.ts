@@ -1,10 +1,20 @@
-// A strict, scripted Anthropic Messages server: real HTTP and SSE on loopback.
+// A strict, scripted server that plays every provider in its own wire format: real HTTP and streams on loopback.
+
 import { once } from 'node:events';
 import http from 'node:http';
+import https from 'node:https';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { blocksOf, checkRequest, prefixHashes, signThinking } from './messages-rules';
+import { chat } from './wires/chat';
+import { gemini } from './wires/gemini';
+import { messages } from './wires/messages';
+import { ollama } from './wires/ollama';
+import { responses } from './wires/responses';
+import type { Wire } from './wires/wire';
 
 export const DUMMY_KEY = 'dummy-key';
+
+const WIRES = { anthropic: messages, openai: responses, google: gemini, ollama };
+const NEEDS_NO_KEY = /^(ollama|lmstudio|llamacpp|keyless)$/;
 
 /** One answer. With nothing set, the model says "Done." */
 export interface Turn {
@@ -14,12 +24,17 @@ export interface Turn {
   calls?: { name: string; input?: object; json?: string }[];
   /** Whole blocks that come first, such as the results of a tool that the server runs. */
   blocks?: object[];
+  /** By Anthropic's names. The other formats know `max_tokens` and `refusal`. */
   stop?: string;
+  /** `input` is without the `cached` tokens. With null, a chat-completions server tells none. */
+  usage?: { input: number; cached: number; output: number } | null;
   /** Answer with this HTTP error. */
   status?: number;
   message?: string;
+  /** In place of the format's usual one. */
+  error?: object;
   headers?: Record<string, string>;
-  /** Break off inside the last block: drop the socket, end the body, send an error event, or fall silent. */
+  /** Break off before the end: drop the socket, end the body, send an error event, or fall silent. */
   fault?: 'drop' | 'end' | 'overloaded' | 'stall';
   /** Between the pieces of the stream. */
   pauseMs?: number;
@@ -50,154 +65,106 @@ export function byAgent(turns) {
   };
 }
 
-function describeRequest(body, bytes) {
-  const userBlocks = body.messages.filter(({ role }) => role === 'user').flatMap(({ content }) => blocksOf(content));
-  const sinceReply = body.messages.slice(body.messages.findLastIndex(({ role }) => role === 'assistant') + 1);
-  const latest = sinceReply.flatMap(({ content }) => blocksOf(content));
-  const textOf = (blocks) => blocks.flatMap((block) => block.text ?? []).join('\n');
+function describeRequest(wire: Wire, request) {
+  const { messages: said, ...facts } = wire.read(request);
+  const latest = said.slice(said.findLastIndex(({ role }) => role === 'assistant') + 1);
+  const textOf = (some) => some.flatMap(({ texts = [] }) => texts).join('\n');
   return {
-    body,
-    bytes,
-    system: textOf(blocksOf(body.system)),
-    tools: (body.tools ?? []).map(({ name }) => name),
-    userText: textOf(userBlocks),
-    /** What is new since the model last spoke: text, and the results of its calls. */
+    ...request,
+    ...facts,
+    userText: textOf(said.filter(({ role }) => role === 'user')),
+    /** What is new since the model last spoke: text, the results of its calls, and the types of images and PDFs. */
     newText: textOf(latest),
-    results: latest
-      .filter(({ type }) => type === 'tool_result')
-      .map((block) => ({ text: textOf(blocksOf(block.content)), failed: Boolean(block.is_error) })),
+    results: latest.flatMap(({ results = [] }) => results),
+    files: latest.flatMap(({ files = [] }) => files),
   };
 }
 
-const ERROR_TYPES = {
-  400: 'invalid_request_error',
-  401: 'authentication_error',
-  429: 'rate_limit_error',
-  529: 'overloaded_error',
-};
-
-function fail(response, status, message, headers = {}) {
-  response.writeHead(status, { 'content-type': 'application/json', ...headers });
-  response.end(JSON.stringify({ type: 'error', error: { type: ERROR_TYPES[status] ?? 'api_error', message } }));
-}
-
-function blocksFor(turn: Turn, request) {
-  const { thinking, calls = [], text = calls.length ? '' : 'Done.' } = turn;
-  const pieces = (whole, type, field) =>
-    (whole.match(turn.pauseMs ? /.{1,16}/gsu : /.{1,4000}/gsu) ?? []).map((piece) => ({ type, [field]: piece }));
-  const blocks = (turn.blocks ?? []).map((block) => [block, []]);
-  if (thinking) {
-    const signature = { type: 'signature_delta', signature: signThinking(request.body, thinking) };
-    blocks.push([
-      { type: 'thinking', thinking: '', signature: '' },
-      [...pieces(thinking, 'thinking_delta', 'thinking'), signature],
-    ]);
+async function stream(response, request, wire: Wire, { pieces, ending }, { fault, pauseMs }: Turn) {
+  response.writeHead(200, { 'content-type': wire.contentType });
+  for (const piece of pieces) {
+    response.write(piece);
+    if (pauseMs) await sleep(pauseMs);
+    if (response.destroyed) return;
   }
-  if (text) blocks.push([{ type: 'text', text: '' }, pieces(text, 'text_delta', 'text')]);
-  for (const [index, { name, input, json = JSON.stringify(input) }] of calls.entries()) {
-    const start = { type: 'tool_use', id: `toolu_${request.id}_${index}`, name, input: {} };
-    blocks.push([start, pieces(json, 'input_json_delta', 'partial_json')]);
-  }
-  return blocks;
-}
-
-async function stream(response, request, turn: Turn, usage) {
-  const send = (type, data = {}) => response.write(`event: ${type}\ndata: ${JSON.stringify({ type, ...data })}\n\n`);
-  response.writeHead(200, { 'content-type': 'text/event-stream' });
-  const message = {
-    id: `msg_${request.id}`,
-    type: 'message',
-    role: 'assistant',
-    model: request.body.model,
-    content: [],
-    usage,
-  };
-  send('message_start', { message });
-  const blocks = blocksFor(turn, request);
-  for (const [index, [content_block, deltas]] of blocks.entries()) {
-    send('content_block_start', { index, content_block });
-    for (const delta of deltas) {
-      send('content_block_delta', { index, delta });
-      turn.onPiece?.();
-      if (turn.pauseMs) await sleep(turn.pauseMs);
-      if (response.destroyed) return;
-    }
-    if (turn.fault && index === blocks.length - 1) {
-      if (turn.fault === 'overloaded') send('error', { error: { type: 'overloaded_error', message: 'Overloaded' } });
-      if (turn.fault === 'drop') response.write('\n', () => response.destroy());
-      else if (turn.fault !== 'stall') response.end();
-      return;
-    }
-    send('content_block_stop', { index });
-  }
-  const stop_reason = turn.stop ?? (turn.calls?.length ? 'tool_use' : 'end_turn');
-  send('message_delta', {
-    delta: { stop_reason },
-    usage: { output_tokens: Math.ceil(JSON.stringify(blocks).length / 8) },
-  });
-  send('message_stop');
+  if (fault === 'drop') response.write('\n', () => response.destroy());
+  else if (fault && fault !== 'stall') response.end(fault === 'overloaded' ? wire.overloaded : '');
+  if (fault) return;
   request.answeredAt = performance.now();
-  response.end();
+  response.end(ending.join(''));
 }
 
-/** `script` gives a `Turn` for each request, and can be replaced later. A request that breaks a rule is in `rejected`. */
-export async function startModelServer(script = (_request) => ({}), { key = DUMMY_KEY } = {}) {
-  const cachedTokens = new Map();
+/**
+ * `script` gives a `Turn` for each request, and can be replaced later. A request that breaks a rule is in `rejected`.
+ * Anthropic is at `url`, and the others are where `addressOf` says. With `tls`, a key and a certificate, it is HTTPS.
+ */
+export async function startModelServer(script = (_request) => ({}), { key = DUMMY_KEY, tls = undefined } = {}) {
+  const memory = new Map();
   const idPrefix = Date.now().toString(36);
   const model = {
     url: '',
     script,
+    /** By provider, the models that it lists: each an `id`, with any fields of the format's own. */
+    listed: {},
     requests: [],
+    /** Every other request, as "provider path". */
+    lookUps: [],
     rejected: [],
     open: 0,
     close: () => server.close().closeAllConnections(),
   };
 
-  const usageOf = ({ body, bytes }) => {
-    const tokens = Math.ceil(bytes / 4);
-    if (!body.cache_control) return { input_tokens: tokens, output_tokens: 1 };
-    const hashes = prefixHashes(body).map((hash) => body.model + hash);
-    const read = Math.min(tokens, cachedTokens.get(hashes.findLast((hash) => cachedTokens.has(hash))) ?? 0);
-    cachedTokens.set(hashes.at(-1), tokens);
-    return {
-      input_tokens: 0,
-      cache_read_input_tokens: read,
-      cache_creation_input_tokens: tokens - read,
-      output_tokens: 1,
-    };
-  };
-
   const answer = async (incoming, response) => {
     const raw = Buffer.concat(await incoming.toArray());
     const arrivedAt = performance.now();
-    if (incoming.method !== 'POST' || incoming.url !== '/v1/messages') return fail(response, 404, 'Not found');
-    if (incoming.headers.authorization !== `Bearer ${key}`) return fail(response, 401, 'invalid API key');
-    let request: ReturnType<typeof describeRequest> & { id: string; arrivedAt: number; answeredAt?: number };
+    const { headers } = incoming;
+    const [, provider = 'anthropic', path] = /^(?:\/(?!v1\/)([^/]+))?([^?]*)/.exec(incoming.url);
+    const wire: Wire = WIRES[provider] ?? chat;
+    const send = (status, body, extra = {}) =>
+      response.writeHead(status, { 'content-type': 'application/json', ...extra }).end(JSON.stringify(body));
+    const fail = (status, message, { error = wire.error(status, message), headers: extra }: Turn = {}) =>
+      send(provider === 'google' ? error.error.code : status, error, extra);
+
+    const isForReply = incoming.method === 'POST' && wire.path.test(path);
+    if (!isForReply) model.lookUps.push(`${provider} ${path}`);
+    if (wire.keyOf(headers) !== (NEEDS_NO_KEY.test(provider) ? undefined : key)) return fail(401, 'invalid API key');
+    const body = JSON.parse(raw.toString() || '{}');
+    if (!isForReply) {
+      const found = wire.lookUp(path, model.listed[provider] ?? [], body);
+      return found ? send(200, found) : fail(404, 'Not found');
+    }
+    const received = {
+      provider,
+      path,
+      headers,
+      body,
+      bytes: raw.length,
+      arrivedAt,
+      id: idPrefix + model.requests.length,
+    };
     try {
-      if (!incoming.headers['anthropic-version']) throw new Error('anthropic-version: header is required');
-      const body = JSON.parse(raw.toString());
-      checkRequest(body);
-      request = { ...describeRequest(body, raw.length), id: `${idPrefix}${model.requests.length}`, arrivedAt };
+      wire.check(received);
     } catch (error) {
       model.rejected.push(error.message);
-      return fail(response, 400, error.message);
+      return fail(400, error.message);
     }
+    const request = describeRequest(wire, received);
     model.requests.push(request);
     const turn = (await model.script(request)) ?? {};
-    if (turn.status) return fail(response, turn.status, turn.message ?? 'Scripted failure', turn.headers);
-    return stream(response, request, turn, usageOf(request));
+    if (turn.status) return fail(turn.status, turn.message ?? 'Scripted failure', turn);
+    return stream(response, request, wire, wire.reply(turn, request, memory), turn);
   };
 
-  const server = http.createServer((incoming, response) => {
+  const server = (tls ? https : http).createServer({ ...tls }, (incoming, response) => {
     model.open++;
     response.on('close', () => model.open--);
     answer(incoming, response).catch((error) => {
       if (incoming.errored) return;
       model.rejected.push(`The script failed: ${error.stack}`);
-      if (!response.headersSent) fail(response, 400, error.message);
+      if (!response.headersSent) response.writeHead(400).end(error.message);
     });
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  model.url = `http://127.0.0.1:${server.address().port}`;
+  model.url = `${tls ? 'https' : 'http'}://127.0.0.1:${server.address().port}`;
   return model;
 }

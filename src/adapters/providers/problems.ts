@@ -27,7 +27,7 @@ interface Attempt {
 
 /** Servers agree on no code for these, so their words decide. */
 export const OVERFLOW =
-  /prompt is too long|(context|prompt|input)[_ ](length|limit|window|size)|exceed\w* .*token limit|input token count|too many tokens|maximum number of tokens/i;
+  /prompt is too long|(context|prompt|input)[_ ](length|limit|window|size)|exceed\w* .*token limit|input token count|reduce the length|too many tokens|maximum number of tokens/i;
 export const OUT_OF_QUOTA =
   /insufficient[_ ](quota|balance|credits)|credit balance|exceeded_current_quota|usage limits?|spend(ing)? (limit|cap)|PerDay|per[- ]day/i;
 const BAD_KEY = /API_KEY_INVALID|API key (not valid|expired)|invalid[_ ]api[_ ]key/i;

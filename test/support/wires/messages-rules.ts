@@ -1,5 +1,6 @@
 // What the Anthropic Messages API rejects. Each rule throws the sentence that the server answers 400 with.
 import { createHash } from 'node:crypto';
+import { must } from './wire';
 
 const PARAMETERS = new Set([
   ...['model', 'max_tokens', 'messages', 'stream', 'system', 'tools', 'tool_choice', 'thinking', 'cache_control'],
@@ -8,10 +9,6 @@ const PARAMETERS = new Set([
 
 export function blocksOf(content) {
   return typeof content === 'string' ? [{ type: 'text', text: content }] : (content ?? []);
-}
-
-function must(condition, message) {
-  if (!condition) throw new Error(message);
 }
 
 function hashOf(value) {
