@@ -33,6 +33,8 @@ export const USAGE = `Usage: tutti [COMMAND] [OPTIONS]
       Show each role's model and the step that chose it, or a provider's models.
   tutti inspect [--json]
       Show the rules, agents, skills, commands and servers that are loaded, and what is not and why.
+  tutti mcp [login SERVER | logout SERVER]
+      List the MCP servers; or start one, sign in and give its values; or forget those.
   tutti storage [--json] [--clean [--older-than DAYS --yes]]
       Show what Tutti keeps on disk, or clean it up.
 
@@ -84,10 +86,11 @@ const COMMANDS = {
   disconnect: [],
   models: ['json'],
   inspect: ['json'],
+  mcp: [],
   storage: ['json', 'clean', 'older-than', 'yes'],
 } satisfies Record<string, (keyof typeof OPTIONS)[]>;
 
-const TAKES_WORDS = ['run', 'chats', 'connect', 'disconnect', 'models'];
+const TAKES_WORDS = ['run', 'chats', 'mcp', 'connect', 'disconnect', 'models'];
 
 export class BadUsage extends Problem {}
 

@@ -11,6 +11,7 @@ import { showMemories } from './context';
 import { manageChats } from './history';
 import { printInspection } from './inspect';
 import { chatOfSession, latestChat, listChanges, listSessions } from './listings';
+import { manageServers } from './mcp';
 import { connect, disconnect, showModels, showProviders } from './models';
 import { print, tell } from './output';
 import { requestFrom } from './piped-input';
@@ -75,6 +76,8 @@ async function dispatch({ command, prompt, options }: Arguments, chats: Chats, h
     case 'inspect':
       await printInspection(chats.host, json);
       return 0;
+    case 'mcp':
+      return manageServers(chats.host, prompt, true);
     case 'storage': {
       const olderThanDays = options['older-than'] === undefined ? undefined : Number(options['older-than']);
       return storage(home, chats.host.ports.settings().storageQuotaMb, { clean, olderThanDays, yes, json });

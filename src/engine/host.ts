@@ -1,4 +1,3 @@
-import type { Hook } from '../protocol/hooks';
 import { CommandWatch } from './changes/command-watch';
 import { FileQueue } from './changes/file-queue';
 import { McpServers } from './mcp/servers';
@@ -27,12 +26,8 @@ export class Host {
   ) {
     this.paths = new WorkspacePaths(ports.roots, (path) => ports.files.realPath(path));
     this.models = new Models(ports);
-    this.mcp = new McpServers(ports, () => []);
+    this.mcp = new McpServers(ports);
     this.commands = new CommandWatch(ports, this.paths);
-  }
-
-  hooks(): readonly Hook[] {
-    return [];
   }
 
   /** The git branch that each root is on, by the root's path. */

@@ -47,7 +47,7 @@ export class Lead {
   /** Resolves when the lead has answered. If it is running, it reads the message at its next step. */
   async request(text: string, chips: readonly Chip[]): Promise<RunResult> {
     const { log, host } = this.chat;
-    const hasHooks = host.hooks().some(({ event }) => event === 'UserPromptSubmit');
+    const hasHooks = host.ports.setup.current().hooks.some(({ event }) => event === 'UserPromptSubmit');
     const mustWait = hasHooks || this.preparing || hasAnythingToAttach(text, chips);
     const prepared = mustWait ? await this.prepare(text, chips) : {};
     if (!prepared) return this.lastResult;

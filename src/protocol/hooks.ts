@@ -18,7 +18,7 @@ export const HookCommand = z.strictObject({
   type: z.literal('command').optional(),
   command: z.string().trim().min(1).max(100_000).describe('A shell command. It gets the event as JSON on its input.'),
   args: z.array(z.string()).optional().describe('With these, "command" is a program, and nothing is expanded.'),
-  timeout: z.number().positive().max(86_400).optional().describe('Its time limit in seconds (600).'),
+  timeout: z.number().positive().optional().describe('Its time limit in seconds (600).'),
   if: z.string().optional().describe('Runs it only for calls that a rule such as "Bash(git *)" covers.'),
   async: z.boolean().optional().describe('Nothing waits for it, and its answer is ignored.'),
 });

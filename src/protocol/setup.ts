@@ -1,4 +1,6 @@
 // What people have set up for their agents, in Tutti's formats or another tool's, once it is loaded.
+import type { Hook } from './hooks';
+import type { McpDefinition } from './mcp';
 import type { Rule } from './permissions';
 
 /** The tool whose conventions a file follows. `shared` is for those that several tools have agreed on. */
@@ -88,11 +90,23 @@ export interface Setup {
   commands: Prompted[];
   /** From other tools' settings. They are read before Tutti's own. */
   permissions: Rule[];
+  mcpServers: McpDefinition[];
+  hooks: Hook[];
   /** Sound files that are not in use. */
   skipped: Omit<SetupProblem, 'line'>[];
   problems: SetupProblem[];
 }
 
 export function emptySetup(): Setup {
-  return { rules: [], agents: [], skills: [], commands: [], permissions: [], skipped: [], problems: [] };
+  return {
+    rules: [],
+    agents: [],
+    skills: [],
+    commands: [],
+    mcpServers: [],
+    hooks: [],
+    permissions: [],
+    skipped: [],
+    problems: [],
+  };
 }

@@ -8,8 +8,6 @@ const EFFECTS: Record<string, string> = {
   permissions: 'lets agents act without asking you',
   editingMode: 'decides whether you see edits before they are made',
   providers: 'decides where your keys and your code are sent',
-  mcpServers: 'starts programs, or connects to servers',
-  hooks: 'runs commands',
   web: 'decides what agents may reach on the network',
   sandbox: 'decides how commands are confined',
 };

@@ -9,7 +9,7 @@ import type { Home } from '../node/home';
 import { readJsonObject } from './json-file';
 import { consentOf, takeInProviders } from './model-settings';
 import { dropUntrusted, type Layer, withSources } from './project-layer';
-import { configSchema } from './schemas';
+import { ConfigFile, configSchema } from './schemas';
 
 /** Later wins: the defaults, the user's `config.json`, the editor's settings, its workspace's, the project's `config.json`. */
 export function loadSettings(
@@ -61,13 +61,14 @@ function overlay(lower: Layer, upper: Layer): Layer {
 /** Gives the layer as it was written, with no defaults filled in, or throws with all that is wrong in it. */
 function checked({ $schema: _editorHint, ...layer }: Layer, source: string): Layer {
   if (!Object.keys(layer).length) return layer;
-  const { data, error } = Settings.safeParse(layer);
+  const { data, error } = ConfigFile.safeParse(layer);
   const faults = (error?.issues ?? []).map(describe);
   for (const [name, { tools = [], delegates = [] }] of Object.entries(data?.roles ?? {})) {
     faults.push(...unknown('role', [name, ...delegates], ROLE_NAMES), ...unknown('tool', tools, TOOL_NAMES));
   }
   if (faults.length) throw new Problem(`${source}: ${faults.join(' ')}`);
-  return layer;
+  const { mcpServers: _servers, hooks: _hooks, ...settings } = layer;
+  return settings;
 }
 
 function describe(issue: z.core.$ZodIssue): string {

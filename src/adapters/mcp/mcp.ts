@@ -3,7 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import type { Mcp, Secrets } from '../../engine/ports';
 import { type Home, writePrivateFile } from '../node/home';
-import { childEnvironment } from '../node/programs';
+import { isKeyVariable } from '../node/programs';
 import { accountKey, type Browser } from './account';
 
 /** What differs between the editor and the terminal. */
@@ -25,7 +25,7 @@ export function mcpPort(home: Home, { browser, ...own }: McpHostParts): Mcp {
     variable(name): ReturnType<Mcp['variable']> {
       const value = process.env[name];
       if (typeof value !== 'string') return undefined;
-      return { value, isModelKey: !Object.values(childEnvironment()).includes(value) };
+      return { value, isModelKey: isKeyVariable(name) };
     },
     remembered(key): unknown {
       try {

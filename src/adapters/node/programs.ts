@@ -12,11 +12,13 @@ let inherited: NodeJS.ProcessEnv | undefined;
 /** This process's environment without the providers' keys. Every child process gets this, and never `process.env`. */
 export function childEnvironment(): NodeJS.ProcessEnv {
   inherited ??= Object.fromEntries(
-    Object.entries(process.env).filter(
-      ([name]) => !PROVIDER_KEY.test(name) && !keyVariables.has(name.toUpperCase()) && !EDITOR_VARIABLE.test(name),
-    ),
+    Object.entries(process.env).filter(([name]) => !isKeyVariable(name) && !EDITOR_VARIABLE.test(name)),
   );
   return inherited;
+}
+
+export function isKeyVariable(name: string): boolean {
+  return PROVIDER_KEY.test(name) || keyVariables.has(name.toUpperCase());
 }
 
 /** For a variable that the settings name as a provider's key. */

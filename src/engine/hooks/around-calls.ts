@@ -29,7 +29,8 @@ async function firingsOf(seat: Seat, event: HookEvent, call: ValidCall, more: ob
     const nameFor = ({ names }: ClaudeCall): string | undefined =>
       names.find((name) => hook.matcher?.test(name) ?? true);
     const views = [own, ...parts].filter(nameFor);
-    if (!views.length || (hook.condition && !(await meetsCondition(seat, hook.condition, call, files)))) continue;
+    if (!views.length) continue;
+    if (hook.condition && !(await meetsCondition(seat, hook.condition, call).catch(() => true))) continue;
     for (const view of views)
       firings.push({ hook, fields: { tool_name: nameFor(view), tool_input: view.input, ...more } });
   }

@@ -8,32 +8,39 @@ import { messageOf, Problem } from '../problem';
 
 const MOST_HOOKS = 200;
 const USUAL_SECONDS = 600;
+/** People also write their limit in milliseconds. */
+const MOST_SECONDS = 86_400;
 const SCRIPT = /\.(sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|lua|ps1|bat|cmd)$/i;
 
 const Groups = z.array(z.object({ matcher: z.string().nullish(), hooks: z.array(z.record(z.string(), z.unknown())) }));
 
 /** Reads a file's `hooks`. One that cannot run is reported, and the rest still do. */
-export function hooksIn(json: unknown, origin: Pick<Hook, 'file' | 'root'>, report: (cause: string) => void): Hook[] {
+export function hooksIn(
+  json: unknown,
+  origin: Pick<Hook, 'file' | 'root'>,
+  report: (keys: (string | number)[], cause: string) => void,
+): Hook[] {
   const { data: events } = z.record(z.string(), z.unknown()).safeParse(json ?? {});
-  if (!events) report('"hooks" must be an object, with a list for each event.');
+  if (!events) report([], '"hooks" must be an object, with a list for each event.');
   const hooks = Object.entries(events ?? {}).flatMap(([name, listed]) => {
     const event = HookEvent.options.find((known) => known.toLowerCase() === name.toLowerCase());
     const { data: groups } = Groups.safeParse(listed);
-    if (!event) report(`The ${name} hooks are not run. Tutti has: ${HookEvent.options.join(', ')}.`);
-    else if (!groups) report(`"hooks.${name}" must be a list like [{"matcher": "Bash", "hooks": [{"command": "…"}]}].`);
+    if (!event) report([name], `The ${name} hooks are not run. Tutti has: ${HookEvent.options.join(', ')}.`);
+    else if (!groups)
+      report([name], `"hooks.${name}" must be a list like [{"matcher": "Bash", "hooks": [{"command": "…"}]}].`);
     if (!event || !groups) return [];
-    return groups.flatMap(({ matcher, hooks: entries }) =>
-      entries.flatMap((entry) => {
+    return groups.flatMap(({ matcher, hooks: entries }, group) =>
+      entries.flatMap((entry, at) => {
         try {
           return { ...origin, event, matcher: matcherOf(matcher?.trim()), ...commandOf(entry, origin.root) };
         } catch (error) {
-          report(`A ${event} hook is not run. ${messageOf(error)}`);
+          report([name, group, 'hooks', at], `A ${event} hook is not run. ${messageOf(error)}`);
           return [];
         }
       }),
     );
   });
-  if (hooks.length > MOST_HOOKS) report(`Only the first ${MOST_HOOKS} hooks of a file are run.`);
+  if (hooks.length > MOST_HOOKS) report([], `Only the first ${MOST_HOOKS} hooks of a file are run.`);
   return hooks.slice(0, MOST_HOOKS);
 }
 
@@ -51,7 +58,7 @@ function commandOf(entry: Record<string, unknown>, root: string): Omit<Hook, 'ev
     `'${word.replace(/\$\{CLAUDE_PROJECT_DIR\}/g, () => root).replaceAll("'", `'\\''`)}'`;
   return {
     command: data.args ? [data.command, ...data.args].map(quoted).join(' ') : data.command,
-    timeoutMs: (data.timeout ?? USUAL_SECONDS) * 1000,
+    timeoutMs: Math.min(data.timeout ?? USUAL_SECONDS, MOST_SECONDS) * 1000,
     isAsync: data.async === true,
     condition: data.if ? rulesOfClaude(data.if, 'deny', root) : undefined,
   };

@@ -17,7 +17,9 @@ export interface Firing {
 }
 
 export function hooksFor({ chat }: Seat, event: HookEvent): Hook[] {
-  return chat.host.hooks().filter((hook) => hook.event === event);
+  const { setup, trust } = chat.host.ports;
+  // Even the user's own hook, such as `npm run lint`, would run the folder's code.
+  return trust.isRestricted() ? [] : setup.current().hooks.filter((hook) => hook.event === event);
 }
 
 /** The hooks of an event whose matcher takes one of the names. Without names, a matcher means nothing. */

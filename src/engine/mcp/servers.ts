@@ -13,24 +13,22 @@ export class McpServers {
   private readonly leaving = new Set<Promise<void>>();
   private readonly editor?: ToolSource;
 
-  constructor(
-    private readonly ports: Ports,
-    /** Those that may run. It gives the same array for as long as nothing has changed. */
-    private readonly definitions: () => readonly McpDefinition[],
-  ) {
+  constructor(private readonly ports: Ports) {
     this.editor = ports.mcp.editor && editorSource(ports.mcp.editor);
   }
 
   all(): McpServer[] {
-    const defined = this.definitions();
+    const defined = this.ports.setup.current().mcpServers;
     if (defined !== this.defined) {
       const before = this.servers;
       this.defined = defined;
       this.servers = new Map(
-        defined.map((definition) => {
-          const key = keyOf(definition);
-          return [key, before.get(key) ?? new McpServer(definition, this.ports)];
-        }),
+        defined
+          .filter(({ settings }) => !settings.disabled)
+          .map((definition) => {
+            const key = keyOf(definition);
+            return [key, before.get(key) ?? new McpServer(definition, this.ports)];
+          }),
       );
       for (const [key, server] of before) if (!this.servers.has(key)) this.dismiss(server);
     }

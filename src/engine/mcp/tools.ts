@@ -3,6 +3,7 @@ import type { McpContent, McpOffer, McpResult, McpTool } from '../../protocol/mc
 import type { Seat, Tool, ToolContext, ToolOutput } from '../agent/run';
 import { Refusal } from '../permissions/approvals';
 import { mayUse } from '../permissions/permit';
+import { Rulebook } from '../permissions/rulebook';
 import type { McpConnection } from '../ports';
 import { messageOf, Problem } from '../problem';
 import { attachmentOf } from '../tools/attachments';
@@ -26,8 +27,18 @@ const RESOURCES: McpTool = {
 const toolsByOffer = new WeakMap<McpOffer, Map<string, Tool>>();
 
 /** The servers that this agent's role may use. */
-export function sourcesOf({ chat, role }: Seat): ToolSource[] {
-  return chat.host.mcp.sources().filter(({ name }) => reaches(role.tools, name));
+export function sourcesOf(seat: Seat): ToolSource[] {
+  const { mcp, ports } = seat.chat.host;
+  if (ports.trust.isRestricted()) return [];
+  return mcp.sources().filter(({ name }) => reaches(seat.role.tools, name) && !isDenied(seat, name));
+}
+
+/** A server of which the rules leave no tool is never started. */
+function isDenied(seat: Seat, server: string): boolean {
+  const book = new Rulebook(seat);
+  const prefix = fullName(server, '');
+  const named = book.lists.flat().flatMap(({ tool }) => (tool.startsWith(prefix) ? tool : []));
+  return [prefix, ...named].every((tool) => book.deniesOutright(tool));
 }
 
 /** Those of a server's known tools that this agent may use. */

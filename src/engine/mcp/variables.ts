@@ -7,7 +7,8 @@ import { Problem } from '../problem';
 
 /** `${NAME}` and `${NAME:-default}` are Claude Code's, `${kind:name}` VS Code's and Cursor's, `{kind:name}` OpenCode's. */
 const VARIABLE = /\$\{([^{}]+)\}|\{((?:env|file):[^{}]+)\}/g;
-const PLACES = ['workspaceFolder', 'workspaceRoot', 'workspaceFolderBasename', 'userHome', 'pathSeparator', '/'];
+const ROOT_NAMES = ['workspaceFolder', 'workspaceRoot', 'CLAUDE_PROJECT_DIR'];
+const PLACES = [...ROOT_NAMES, 'workspaceFolderBasename', 'userHome', 'pathSeparator', '/'];
 const SOUNDS_SECRET = /key|token|secret|passw|auth|credential|cookie|(^|_)pat$/i;
 
 export interface Variable {
@@ -23,6 +24,7 @@ function variableOf([written, dollar, bare]: RegExpExecArray): Variable {
   const [, kind, name = ''] = /^(file|input):(.+)$/s.exec(body) ?? [];
   if (kind === 'file' || kind === 'input') return { kind, name, written };
   const [, variable, fallback] = /^(?:env:)?(\w+)(?::-(.*))?$/s.exec(body) ?? [];
+  if (variable && ROOT_NAMES.includes(variable)) return { kind: 'place', name: variable, written };
   // OpenCode takes a variable that is not set as empty.
   if (variable) return { kind: 'env', name: variable, fallback: fallback ?? (bare && ''), written };
   return { kind: 'unknown', name: body, written };
@@ -75,7 +77,7 @@ async function valueOfVariable(variable: Variable, definition: McpDefinition, so
     case 'place':
       if (name === 'userHome') return mcp.userHome;
       if (name === 'workspaceFolderBasename') return path.basename(definition.root);
-      return name.startsWith('workspace') ? definition.root : path.sep;
+      return ROOT_NAMES.includes(name) ? definition.root : path.sep;
     case 'file':
       return secret((await textOf(name, definition, sources)).trim());
     case 'input': {

@@ -4,17 +4,9 @@ import type { Host } from '../host';
 import { describeRoute, type RoleRoute, teamRoutes } from '../models/team-routes';
 import { BadLine, messageOf } from '../problem';
 import { type Role, roles } from '../roles/roles';
+import type { Entry } from './entry';
 import { withImports } from './imports';
-
-/** One thing that was loaded. `source` is its file, or "built in". */
-export interface Entry {
-  name: string;
-  source: string;
-  /** The line that people read. The other fields are for programs. */
-  about: string;
-  notes?: string[];
-  [field: string]: unknown;
-}
+import { hookEntry, serverEntries } from './program-entries';
 
 export interface Inspection {
   agents: Entry[];
@@ -52,8 +44,8 @@ export async function inspect(host: Host): Promise<Inspection> {
     skills: [],
     commands: [],
     rules: loaded.rules.map(ruleEntry),
-    mcpServers: [],
-    hooks: [],
+    mcpServers: serverEntries(host),
+    hooks: loaded.hooks.map(hookEntry),
     skipped: [...loaded.skipped, ...waiting],
     problems,
   };

@@ -1,15 +1,24 @@
+import type { Stats } from 'node:fs';
 import path from 'node:path';
 import { holdsSecrets } from '../../../engine/permissions/sensitive';
 import type { Root, SetupFiles, Trust } from '../../../engine/ports';
 import { BadLine, messageOf } from '../../../engine/problem';
+import { Action } from '../../../protocol/permissions';
 import { emptySetup, type Setup } from '../../../protocol/setup';
 import { topOfRepository } from '../../node/repository';
 import { readText } from '../text';
 import { PLACES } from './places';
-import type { Base, Place } from './source';
-import { type Found, filesAt } from './walk';
+import type { Base, Place, Source } from './source';
+import { type Found, filesAt, statIfThere } from './walk';
 
 type Part = Partial<Setup>;
+
+interface Reading {
+  stamp: string;
+  part: Part;
+  /** The other files that it depends on, each with its version. */
+  others: [file: string, version: string][];
+}
 
 interface Site {
   place: Place;
@@ -32,7 +41,7 @@ export function userFolders(tutti: string, env: NodeJS.ProcessEnv): Partial<Reco
 /** Reads every place in the table. Nothing is read until it is wanted, and then only files that have changed. */
 export class SetupLoader implements SetupFiles {
   private loaded?: { parts: Part[]; setup: Setup };
-  private readonly read = new Map<Place, Map<string, { stamp: string; part: Part }>>();
+  private readonly read = new Map<Place, Map<string, Reading>>();
   private readonly nested = new Map<string, Setup>();
   private readonly listeners = new Set<() => void>();
   readonly dispose: () => void;
@@ -108,22 +117,30 @@ export class SetupLoader implements SetupFiles {
       const onFault = (file: string, error: unknown): void =>
         void parts.push(this.cached(site.place, file, messageOf(error), () => faultOf(file, error)));
       for (const found of filesAt(site.folder, site.place, onFault)) {
-        const { size, mtimeMs, ctimeMs } = found.stat;
-        const stamp = `${found.real} ${size} ${mtimeMs} ${ctimeMs}`;
-        parts.push(this.cached(site.place, found.file, stamp, () => this.readOne(site, found)));
+        const stamp = `${found.real} ${versionOf(found.stat)}`;
+        parts.push(this.cached(site.place, found.file, stamp, (dependOn) => this.readOne(site, found, dependOn)));
       }
     }
     return parts;
   }
 
-  private cached(place: Place, file: string, stamp: string, make: () => Part): Part {
-    const ofPlace = this.read.get(place) ?? new Map();
+  private cached(place: Place, file: string, stamp: string, make: (dependOn: Source['dependOn']) => Part): Part {
+    const ofPlace = this.read.get(place) ?? new Map<string, Reading>();
     this.read.set(place, ofPlace);
-    if (ofPlace.get(file)?.stamp !== stamp) ofPlace.set(file, { stamp, part: make() });
-    return ofPlace.get(file).part;
+    const known = ofPlace.get(file);
+    if (known?.stamp === stamp && known.others.every(([other, version]) => versionOf(statIfThere(other)) === version))
+      return known.part;
+    const others: Reading['others'] = [];
+    const part = make((other) => void others.push([other, versionOf(statIfThere(other))]));
+    ofPlace.set(file, { stamp, part, others });
+    return part;
   }
 
-  private readOne({ place, folder, top }: Site, { file, relative, real, stat }: Found): Part {
+  private readOne(
+    { place, folder, top }: Site,
+    { file, relative, real, stat }: Found,
+    dependOn: Source['dependOn'],
+  ): Part {
     const { trust } = this;
     const leadsAway = top && real !== file && (!real.startsWith(path.join(top, path.sep)) || isPrivate(real));
     const effect = 'is a link to a file of yours, which agents would then be given';
@@ -131,12 +148,16 @@ export class SetupLoader implements SetupFiles {
       return { skipped: [{ path: file, cause: `It is a link to ${real}, and waits for your approval.` }] };
     try {
       const root = top ? folder : this.roots[0].path;
-      const text = readText(real, stat);
-      return place.read({ file, relative, from: place.from, shipped: top !== undefined, root, text, trust });
+      const text = readText(real, stat, place.mostMb);
+      return place.read({ file, relative, from: place.from, shipped: top !== undefined, root, text, trust, dependOn });
     } catch (error) {
       return faultOf(file, error);
     }
   }
+}
+
+function versionOf(stat: Stats | undefined): string {
+  return `${stat?.size} ${stat?.mtimeMs} ${stat?.ctimeMs}`;
 }
 
 function isPrivate(file: string): boolean {
@@ -165,5 +186,7 @@ function merged(parts: Part[]): Setup {
       if (name !== undefined && !holder) holders.set(name, file);
     }
   }
+  // The last match wins here, and in Claude Code the strictest, whichever file it is in.
+  setup.permissions.sort((left, right) => Action.options.indexOf(left.action) - Action.options.indexOf(right.action));
   return setup;
 }

@@ -13,6 +13,8 @@ export interface Source {
   /** Without a byte-order mark, and with plain line feeds. */
   text: string;
   trust: Trust;
+  /** Has this file read again whenever that one changes. */
+  dependOn(file: string): void;
 }
 
 /**
@@ -33,5 +35,7 @@ export interface Place {
   files?: RegExp;
   /** It also counts in a folder inside the project, for the files there. */
   nests?: boolean;
+  /** For a file that a program fills, and that may be past the usual size. */
+  mostMb?: number;
   read: Reader;
 }

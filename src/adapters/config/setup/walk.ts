@@ -17,7 +17,7 @@ export interface Found {
   stat: fs.Stats;
 }
 
-function statIfThere(file: string): fs.Stats | undefined {
+export function statIfThere(file: string): fs.Stats | undefined {
   try {
     return fs.statSync(file, { throwIfNoEntry: false });
   } catch (error) {

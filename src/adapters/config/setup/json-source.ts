@@ -1,0 +1,30 @@
+import type { JSONPath } from 'jsonc-parser';
+import type { SetupProblem } from '../../../protocol/setup';
+import { jsonObjectOf, lineOfKey } from '../json-file';
+import type { Source } from './source';
+
+/** Finding a line parses the file again. */
+const MOST_PROBLEMS = 50;
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
+}
+
+/** A JSON file of which some parts may be of use although others are not. */
+export class JsonSource {
+  readonly problems: SetupProblem[] = [];
+  private readonly json: unknown;
+
+  constructor(readonly source: Source) {
+    this.json = jsonObjectOf(source);
+  }
+
+  at(keys: JSONPath): unknown {
+    return keys.reduce((value, key) => (isObject(value) ? value[key] : undefined), this.json);
+  }
+
+  report(keys: JSONPath, cause: string): void {
+    const { file, text } = this.source;
+    if (this.problems.length < MOST_PROBLEMS) this.problems.push({ path: file, line: lineOfKey(text, keys), cause });
+  }
+}
