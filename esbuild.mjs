@@ -45,13 +45,14 @@ const node = {
     cli: 'src/cli/launch.ts',
     terminal: 'src/cli/main.ts',
     ...APART,
+    syntax: 'src/adapters/node/syntax.ts',
     markdown: 'src/adapters/node/markdown-worker.ts',
   },
   platform: 'node',
   target: 'node20',
   // The CommonJS build of jsonc-parser loads its parts in a way that cannot be bundled.
   mainFields: ['module', 'main'],
-  external: ['vscode', '@vscode/ripgrep', './terminal.js', '#markdown'],
+  external: ['vscode', '@vscode/ripgrep', './terminal.js', '#markdown', '#syntax'],
   loader: { '.md': 'text' },
   plugins: [librariesApart],
 };
@@ -71,7 +72,9 @@ const webview = {
 
 const NOTICES_INTRODUCTION = `Tutti includes the software below, bundled and otherwise unchanged.
 The extension also carries Microsoft's build of ripgrep (https://github.com/BurntSushi/ripgrep), which is by
-Andrew Gallant, under the MIT licence or the Unlicense, and includes PCRE2 (https://www.pcre.org/licence.txt).`;
+Andrew Gallant, under the MIT licence or the Unlicense, and includes PCRE2 (https://www.pcre.org/licence.txt).
+The WebAssembly files are Microsoft's builds of tree-sitter and its grammars for Bash (https://github.com/tree-sitter,
+by Max Brunsfeld) and PowerShell (https://github.com/airbus-cert/tree-sitter-powershell), all under the MIT licence.`;
 
 /** The licence of each library that a bundle holds, and of the libraries that those carry inside them. */
 function notices(bundledFiles) {
@@ -104,6 +107,10 @@ const built = await Promise.all([esbuild.build(node), esbuild.build(webview)]);
 const bundledFiles = built.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 const ripgrepPackage = 'node_modules/@vscode/ripgrep/package.json';
 fs.writeFileSync('dist/THIRD-PARTY-NOTICES.txt', `${notices([...bundledFiles, ripgrepPackage])}\n`);
+
+for (const name of ['tree-sitter.wasm', 'tree-sitter-bash.wasm', 'tree-sitter-powershell.wasm']) {
+  fs.copyFileSync(path.join('node_modules/@vscode/tree-sitter-wasm/wasm', name), path.join('dist', name));
+}
 
 // A VSIX has no node_modules, so it carries this platform's ripgrep. One that is running cannot be overwritten.
 const ripgrep = path.join('dist', path.basename(rgPath));

@@ -194,6 +194,18 @@ export interface Command {
   signal: AbortSignal;
 }
 
+/** A node of a command's syntax tree. `start` and `end` are indices into its text. */
+export interface SyntaxNode {
+  type: string;
+  /** Its role in its parent. */
+  field?: string;
+  start: number;
+  end: number;
+  children: SyntaxNode[];
+  /** Set on the root only. */
+  hasError?: boolean;
+}
+
 export interface Shell {
   /** The system and shell, for the model. */
   readonly description: string;
@@ -202,6 +214,8 @@ export interface Shell {
   readonly hasSandbox: boolean;
   /** Tries the sandbox out, and gives the cause and the next step if it does not start. */
   sandboxProblem(): Promise<string | undefined>;
+  /** Runs nothing. Gives nothing for a text that is too large or too deeply nested. */
+  parse(dialect: Shell['dialect'], text: string): Promise<SyntaxNode | undefined>;
   /** Gives the exit code, or null if a signal ended it. Either way no process that it started is left. */
   run(command: Command): Promise<number | null>;
 }
@@ -261,6 +275,9 @@ export interface Copies {
   fill(signal: AbortSignal): Promise<Copy>;
 }
 
+/** `commits` are those that only the target branches hold. */
+export type WorkKind = 'unstaged' | 'uncommitted' | 'untracked' | 'ignored' | 'stashes' | 'commits';
+
 /** Reads the user's repositories, and never writes to them. Outside a repository there is nothing to give. */
 export interface Git {
   /** The top folder of the repository that holds this one. */
@@ -272,6 +289,10 @@ export interface Git {
   contentsAt(root: string, commit: string, files: string[]): Promise<(Buffer | null)[]>;
   /** The files under this folder that differ from HEAD or are new, without those that git ignores. */
   uncommitted(root: string): Promise<string[] | undefined>;
+  /** Whether the repository at this folder has settings by which a git command that only reads starts a program. */
+  startsPrograms(folder: string): boolean;
+  /** Names the work of this kind that git holds for a folder: files, stashes or commits. `targets` narrow it. */
+  workAt(folder: string, kind: WorkKind, targets: readonly string[]): Promise<string[]>;
   /** When HEAD's commit was made, to the second. */
   committedAt(root: string): Promise<number | undefined>;
 }

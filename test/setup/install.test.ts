@@ -53,6 +53,10 @@ test.each([
     'extension.js',
     'markdown.js',
     'mcp.js',
+    'syntax.js',
     'terminal.js',
+    'tree-sitter-bash.wasm',
+    'tree-sitter-powershell.wasm',
+    'tree-sitter.wasm',
   ]);
 });

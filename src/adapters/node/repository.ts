@@ -1,10 +1,25 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Git } from '../../engine/ports';
+import type { Git, WorkKind } from '../../engine/ports';
+import { Problem } from '../../engine/problem';
 import { statOf } from './disk';
+import { gitFolderAt, startsPrograms } from './git-folder';
 import { git, readObjects } from './programs';
 
 const MOST_MOVES = 200;
+
+const OTHERS = ['ls-files', '--others', '--exclude-standard', '--directory', '--no-empty-directory'];
+const LISTINGS: Record<WorkKind, (targets: readonly string[]) => string[]> = {
+  unstaged: (paths) => ['diff-files', '--numstat', '--', ...paths],
+  uncommitted: (paths) => ['diff-index', '--numstat', 'HEAD', '--', ...paths],
+  untracked: (paths) => [...OTHERS, '--', ...paths],
+  ignored: (paths) => [...OTHERS, '--ignored', '--', ...paths],
+  stashes: () => ['stash', 'list'],
+  commits: (branches) => [
+    ...['log', '--format=%h %s', '--ignore-missing', ...branches.map((name) => `refs/heads/${name}`), '--not'],
+    ...[...branches.map((name) => `--exclude=${name}`), '--branches', '--remotes', '--tags', '--'],
+  ],
+};
 
 export function topOfRepository(folder: string): string | undefined {
   if (statOf(path.join(folder, '.git'))) return folder;
@@ -14,17 +29,7 @@ export function topOfRepository(folder: string): string | undefined {
 function headFileOf(inside: string): string | undefined {
   const folder = topOfRepository(inside);
   if (!folder) return undefined;
-  const entry = path.join(folder, '.git');
-  // In a worktree or a submodule, `.git` is a file that names the real folder.
-  const real = statOf(entry)?.isFile()
-    ? path.resolve(
-        folder,
-        fs
-          .readFileSync(entry, 'utf8')
-          .replace(/^gitdir:/, '')
-          .trim(),
-      )
-    : entry;
+  const real = gitFolderAt(folder);
   return statOf(path.join(real, 'HEAD')) && path.join(real, 'HEAD');
 }
 
@@ -89,6 +94,22 @@ export const repositories: Git = {
     const args = ['-c', 'core.fsmonitor=false', 'status', '--porcelain', '-z', '--no-renames', '-uall', '--', '.'];
     const entries = (await git(args, { cwd: root })).toString().split('\0');
     return entries.filter(Boolean).map((entry) => path.join(top, entry.slice('XY '.length)));
+  },
+
+  startsPrograms,
+
+  async workAt(folder, kind, targets): Promise<string[]> {
+    // Even to list changes would then run what the user has not yet approved.
+    if (startsPrograms(folder)) throw new Problem("The repository's settings start programs.");
+    const listing = await ask(folder, '-c', 'core.quotePath=false', ...LISTINGS[kind](targets));
+    // Unlike a list of names, one of line counts leaves out files that were only touched, without writing the index.
+    const lines = listing
+      .replace(/^[\d-]+\t[\d-]+\t/gm, '')
+      .split('\n')
+      .filter(Boolean);
+    return kind === 'stashes' && targets.length
+      ? lines.filter((line) => targets.includes(line.split(': ')[0] ?? ''))
+      : lines;
   },
 
   async committedAt(root): Promise<number | undefined> {

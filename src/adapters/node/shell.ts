@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Command, Shell } from '../../engine/ports';
+import type { Command, Shell, SyntaxNode } from '../../engine/ports';
 import { childEnvironment } from './programs';
 import { confine } from './sandbox';
 import { supervise } from './supervisor';
@@ -16,6 +16,9 @@ const NON_INTERACTIVE = {
   VISUAL: 'true',
   GIT_EDITOR: 'true',
   GIT_TERMINAL_PROMPT: '0',
+  // So that `git status` writes nothing, and `cd` goes where it says.
+  GIT_OPTIONAL_LOCKS: '0',
+  CDPATH: '',
   NO_COLOR: '1',
   PYTHONUNBUFFERED: '1',
   PYTHONIOENCODING: 'utf-8',
@@ -74,6 +77,11 @@ export class SystemShell implements Shell {
     this.sandboxStarts = exitCode === 0;
     if (this.sandboxStarts) return undefined;
     return exitCode === 127 ? 'Install the package bubblewrap.' : `The system refused: ${complaint.trim()}`;
+  }
+
+  /** The parser is a bundle of its own, so that a launch does not pay for it. */
+  parse(dialect: Shell['dialect'], text: string): Promise<SyntaxNode | undefined> {
+    return (require('#syntax') as typeof import('./syntax')).parse(dialect, text);
   }
 
   async run({ command, cwd, env, confinement, input, onOutput, onError, signal }: Command): Promise<number | null> {

@@ -1,3 +1,5 @@
+import type { WorkKind } from '../../ports';
+
 /** What a command would do, judged on its text. Rules and approvals decide what follows from it. */
 export interface Analysis {
   /** Every simple command in it, however deeply nested. Text that cannot be parsed is one part, not understood. */
@@ -24,6 +26,8 @@ export interface Part {
   reads: string[];
   /** Likewise: redirects, and what known programs would write or delete. Other programs may write more. */
   writes: string[];
+  /** Folders of which it may show what any file holds. The files of secrets that it could show are in `reads`. */
+  searches: string[];
   danger?: Danger;
   git?: GitEffect;
   /** The pattern to offer for "always", such as `npm test *`; a last ` *` also stands for nothing. None if unclear. */
@@ -37,13 +41,11 @@ export interface Danger {
   would: string;
 }
 
-export type Loss = 'unstaged' | 'uncommitted' | 'untracked' | 'ignored' | 'stashes' | 'commits';
-
 export interface GitEffect {
   /** Where git would run. */
   folder: string;
   /** The kinds of work that it would throw away; often none. */
-  discards: Loss[];
+  discards: WorkKind[];
   /** Pathspecs that limit the loss; or the branches, or stashes, that it would drop. */
   targets: string[];
   /** It may rewrite any file of the tree, whoever is working on it. */
