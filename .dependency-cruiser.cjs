@@ -43,7 +43,7 @@ module.exports = {
       { path: '^src/(engine|protocol)/' },
       {
         path: 'node_modules/',
-        pathNot: 'node_modules/(diff|iconv-lite|ipaddr\\.js|jsonc-parser|minimatch|minisearch|zod)/',
+        pathNot: 'node_modules/(diff|fuzzysort|iconv-lite|ipaddr\\.js|jsonc-parser|minimatch|minisearch|zod)/',
       },
     ),
     rule(

@@ -1,3 +1,4 @@
+import { Finder } from './attach/finder';
 import { CommandWatch } from './changes/command-watch';
 import { FileQueue } from './changes/file-queue';
 import { McpServers } from './mcp/servers';
@@ -15,6 +16,7 @@ export class Host {
   readonly paths: WorkspacePaths;
   readonly commands: CommandWatch;
   readonly models: Models;
+  readonly finder: Finder;
   readonly mcp: McpServers;
   readonly fileQueue = new FileQueue();
   readonly gate = new Gate(() => this.ports.settings().concurrency);
@@ -25,6 +27,7 @@ export class Host {
     readonly unattended?: Unattended,
   ) {
     this.paths = new WorkspacePaths(ports.roots, (path) => ports.files.realPath(path));
+    this.finder = new Finder(ports, this.paths);
     this.models = new Models(ports);
     this.mcp = new McpServers(ports);
     this.commands = new CommandWatch(ports, this.paths);

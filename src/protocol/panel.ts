@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { EditingMode, Scope } from './changes';
-import { Chip, type Draft } from './chips';
+import { Chip, type Draft, type Found } from './chips';
 import { Remedy } from './events';
 import { HistoryRequest } from './history';
 import type { ProviderOffer } from './models';
@@ -25,6 +25,14 @@ export const PanelRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('unqueue'), id: z.string(), edit: z.boolean().optional() }),
   /** The user clicked or typed in this page, so commands now mean its chat. */
   z.object({ type: z.literal('touched') }),
+  /** Rewinds the chat to before that request, and sends this in its place. */
+  z.object({ type: z.literal('resend'), requestId: z.string(), ...message }),
+  z.object({ type: z.literal('findMentions'), query: z.string() }),
+  /** These two are answered with chips: for a file's content, and for files dragged from the editor. */
+  z.object({ type: z.literal('upload'), name: z.string(), base64: z.string() }),
+  z.object({ type: z.literal('drop'), uris: z.array(z.string()) }),
+  /** Puts the text in place of the selection in the active editor. */
+  z.object({ type: z.literal('insertCode'), text: z.string() }),
   z.object({ type: z.literal('stop') }),
   /** With `steer`, the composer takes the focus. */
   z.object({ type: z.literal('showAgent'), sessionId: z.string(), steer: z.boolean().optional() }),
@@ -106,7 +114,10 @@ export type HostMessage =
   | { type: 'trace'; trace: TraceView }
   | { type: 'output'; rowId: string; text: string }
   /** Adds to the composer: a chip from the editor, a rewound request, or one that could not be sent. */
-  | ({ type: 'offerDraft' } & Partial<Draft>)
+  | ({ type: 'offerDraft'; replaces?: string } & Partial<Draft>)
+  /** For the active file or its selection. */
+  | { type: 'editorChip'; chip: Chip | null }
+  | { type: 'mentions'; query: string; found: Found[] }
   /** Sent only when the user ran a command that asks for it. */
   | { type: 'focusComposer' }
   | { type: 'focusDecision' };

@@ -3,6 +3,8 @@ import * as z from 'zod';
 export const Usage = z.object({ input: z.number(), output: z.number(), cacheRead: z.number(), cacheWrite: z.number() });
 export type Usage = z.infer<typeof Usage>;
 
+export const NO_USAGE: Usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+
 export const Call = z.object({
   type: z.literal('call'),
   id: z.string(),

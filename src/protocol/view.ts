@@ -57,6 +57,17 @@ export interface Wait {
   next: string;
 }
 
+/** What a request came to, with the messages that steered it. */
+export interface Closing extends Pick<SessionView, 'usage' | 'cost'> {
+  requestIds: string[];
+  /** An agent edited a file. */
+  edited: boolean;
+  /** The last few commands since the last edit. */
+  checks: { command: string; exitCode: number | null }[];
+  /** Without waiting for the user. */
+  workedMs: number;
+}
+
 export type RowBody =
   /** In the lead's transcript, the row's id is the request's id. In a child's, the user steered it. */
   | { kind: 'user'; text: string; attached?: Pick<Attached, 'chip' | 'mentioned' | 'problem'>[] }
@@ -64,6 +75,7 @@ export type RowBody =
   | { kind: 'text'; text: string }
   | { kind: 'thinking'; text: string }
   | ToolRow
+  | ({ kind: 'closing' } & Closing)
   /** Between agents, in the transcripts of its sender and its readers. `from` and `to` are session ids, or `tutti`. */
   | { kind: 'message'; from: string; to: string[]; channel: string; intent: Intent; text: string; replyTo?: string }
   /** Where the model's memory of what is above gives way to a summary. */

@@ -8,7 +8,6 @@ import { cleanUpStorage } from './clean-up';
 import { Connecting } from './connecting';
 import type { CurrentChat } from './current-chat';
 import type { EditorParts } from './engine';
-import { uriOf } from './folders';
 import { pickJob, showJob } from './jobs';
 import { ModelPicker } from './model-picker';
 import type { Panel } from './panel';
@@ -72,12 +71,12 @@ export class ChatActions {
     await this.openChat();
   }
 
-  async send(text: string, chips?: Chip[]): Promise<void> {
+  async send(text: string, chips?: Chip[], how: 'send' | 'sendLater' = 'send'): Promise<void> {
     const { chat } = this.current.require();
     const requests = chat.log.state.requests.length;
     try {
       if (!chat.busy) this.parts.configuration.reload();
-      await chat.send(text, chips);
+      await chat[how](text, chips);
     } catch (error) {
       if (chat.log.state.requests.length === requests) this.panel.post({ type: 'offerDraft', text, chips });
       throw error;
@@ -137,32 +136,32 @@ export class ChatActions {
     }
   }
 
-  async openFile(file: string, line = 1): Promise<void> {
-    const { paths } = this.current.require().chats.host;
-    const at = new vscode.Position(Math.max(0, line - 1), 0);
-    await vscode.commands.executeCommand('vscode.open', uriOf((await paths.resolve(file)).file), {
-      selection: new vscode.Range(at, at),
-    });
-  }
-
   async rewind(chosen?: string): Promise<void> {
     const { chat } = this.current.require();
     const requestId = chosen ?? (await this.pickRequest('Rewind to before which message?'));
     if (!requestId) return;
     const draft = chat.requestDraft(requestId);
-    const scope = { kind: 'since', requestId } as const;
-    const [withFiles, chatOnly] = ['Rewind Chat and Files', 'Rewind Chat Only'];
-    const { edits, conflicts } = await chat.undo.plan(scope);
-    const choice = await vscode.window.showWarningMessage(
-      `Rewind to before "${firstLine(draft.text, 60)}"?`,
-      { modal: true, detail: 'That message and all after it leave the chat. To keep them too, fork the chat instead.' },
-      ...(edits.length || conflicts.length ? [withFiles, chatOnly] : ['Rewind']),
-    );
-    if (!choice) return;
-    await chat.stop();
-    if (choice === withFiles && !(await this.undo.revert(scope))) return;
-    await chat.rewind(requestId);
-    this.panel.post({ type: 'offerDraft', ...draft });
+    if (await this.rewindIfConfirmed(requestId, true)) this.panel.post({ type: 'offerDraft', ...draft });
+  }
+
+  /** The composer has said what goes from the chat, so this asks only about files. */
+  async resend(requestId: string, text: string, chips?: Chip[]): Promise<void> {
+    const { chat } = this.current.require();
+    let isRewound = false;
+    try {
+      isRewound = await this.rewindIfConfirmed(requestId, false);
+    } finally {
+      if (!isRewound) this.panel.post({ type: 'offerDraft', text, chips, replaces: requestId });
+    }
+    if (!isRewound) return;
+    this.current.show(chat);
+    await this.send(text, chips);
+  }
+
+  async unqueue(id: string, toComposer = false): Promise<void> {
+    const draft = await this.current.require().chat.queue.remove(id);
+    if (draft && toComposer) this.panel.post({ type: 'offerDraft', ...draft });
+    this.panel.post({ type: 'focusComposer' });
   }
 
   async fork(chosen?: string): Promise<void> {
@@ -171,6 +170,31 @@ export class ChatActions {
     if (!requestId) return;
     this.current.show(await chats.fork(chat, requestId));
     this.panel.post({ type: 'offerDraft', ...chat.requestDraft(requestId) });
+  }
+
+  private async rewindIfConfirmed(requestId: string, alwaysAsks: boolean): Promise<boolean> {
+    const { chat } = this.current.require();
+    const title = firstLine(chat.requestText(requestId), 60);
+    const scope = { kind: 'since', requestId } as const;
+    const [withFiles, chatOnly] = ['Rewind Chat and Files', 'Rewind Chat Only'];
+    const { edits, conflicts } = await chat.undo.plan(scope);
+    const hasFiles = edits.length > 0 || conflicts.length > 0;
+    const choice =
+      hasFiles || alwaysAsks
+        ? await vscode.window.showWarningMessage(
+            `Rewind to before "${title}"?`,
+            {
+              modal: true,
+              detail: 'That message and all after it leave the chat. To keep them too, fork the chat instead.',
+            },
+            ...(hasFiles ? [withFiles, chatOnly] : ['Rewind']),
+          )
+        : chatOnly;
+    if (!choice) return false;
+    await chat.stop();
+    if (choice === withFiles && !(await this.undo.revert(scope))) return false;
+    await chat.rewind(requestId);
+    return true;
   }
 
   private async pickRequest(title: string): Promise<string | undefined> {

@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { Chat } from '../engine/chat';
 import { findOffers } from '../engine/models/setup';
+import { Composer } from './composer';
 import type { CurrentChat } from './current-chat';
 import type { EditorParts } from './engine';
 import { Wire } from './wire';
@@ -17,7 +18,9 @@ export class ChatPage<Frame extends vscode.WebviewView | vscode.WebviewPanel> ex
     private readonly ownChat: () => Chat | undefined,
   ) {
     super(parts, current);
+    this.composer = new Composer(current, (message) => this.isReady && this.post(message));
     this.disposables.push(
+      this.composer,
       parts.keys.onDidChange(() => this.chat?.isEmpty && this.sendAll()),
       vscode.lm.onDidChangeChatModels(() => this.sendSetup()),
       parts.configuration.onDidChange(() => (this.chat?.isEmpty ? this.sendAll() : this.sendSetup())),
@@ -38,6 +41,7 @@ export class ChatPage<Frame extends vscode.WebviewView | vscode.WebviewPanel> ex
 
   protected override afterSnapshot(): undefined {
     void this.sendSetup();
+    this.composer?.sendEditorChip();
   }
 
   private async sendSetup(): Promise<void> {

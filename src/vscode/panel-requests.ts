@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { carryOutInChat } from '../engine/chat-requests';
 import type { Actions } from './commands';
 import { showJob } from './jobs';
+import { insertCode, openFile } from './to-editor';
 import type { ActionRequest } from './wire';
 
 /** The requests that the editor has its own way with: a dialog, a diff, or something to refresh. */
@@ -10,6 +11,14 @@ export function carryOut(request: ActionRequest, actions: Actions): unknown {
   switch (request.type) {
     case 'send':
       return chat.send(request.text, request.chips);
+    case 'queue':
+      return chat.send(request.text, request.chips, 'sendLater');
+    case 'unqueue':
+      return chat.unqueue(request.id, request.edit);
+    case 'resend':
+      return chat.resend(request.requestId, request.text, request.chips);
+    case 'insertCode':
+      return insertCode(request.text);
     case 'stop':
       return chat.stop();
     case 'showAgent':
@@ -43,7 +52,7 @@ export function carryOut(request: ActionRequest, actions: Actions): unknown {
     case 'openFolder':
       return vscode.commands.executeCommand('vscode.openFolder');
     case 'openFile':
-      return chat.openFile(request.file, request.line);
+      return openFile(current.require().chats.host, request.file, request.line);
     case 'showPreview':
       return diffs.showPreview(request.previewId, request.file);
     case 'openTerminal':

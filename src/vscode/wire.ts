@@ -2,19 +2,21 @@ import * as vscode from 'vscode';
 import type { Chat } from '../engine/chat';
 import { ChatFeed } from '../engine/chat-feed';
 import { type HostMessage, PanelRequest, type TabScreen } from '../protocol/panel';
+import { type Composer, type ComposerRequest, isComposerRequest } from './composer';
 import type { CurrentChat } from './current-chat';
 import type { EditorParts } from './engine';
 import { reporting } from './errors';
 import { pageOf } from './page';
 
 /** The requests that the wire does not answer itself. */
-export type ActionRequest = Exclude<PanelRequest, { type: 'ready' | 'loadOutput' | 'touched' }>;
+export type ActionRequest = Exclude<PanelRequest, { type: 'ready' | 'loadOutput' | 'touched' } | ComposerRequest>;
 
 /** The host's end of a webview: it sends its chat as a snapshot and then as patches, and hands requests on. */
 export abstract class Wire implements vscode.Disposable {
   private readonly requested = new vscode.EventEmitter<ActionRequest>();
   readonly onRequest = this.requested.event;
   protected readonly disposables: vscode.Disposable[];
+  protected composer?: Composer;
   /** Set once its page has loaded. */
   private webview?: vscode.Webview;
   /** Sent before that. */
@@ -84,6 +86,7 @@ export abstract class Wire implements vscode.Disposable {
       this.sendAll();
       for (const held of this.held.splice(0)) this.post(held);
     } else if (request.type === 'loadOutput') this.feed.sendOutput(request.rowId);
+    else if (isComposerRequest(request)) await this.composer?.carryOut(request);
     else {
       if (this.chat && this.chat !== this.current.chat) this.current.show(this.chat);
       if (request.type !== 'touched') this.requested.fire(request);

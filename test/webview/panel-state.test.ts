@@ -34,7 +34,7 @@ test('the patches of a run, and of a rewind, leave the panel with what a snapsho
   const { sessions, rows, status } = liveView(() => {}).snapshot();
   expect([...panel.chat.value.sessions.value.values()]).toEqual(sessions);
   expect(panel.chat.value.status.value).toEqual(status);
-  expect(rowsOf(panel, chat.id).map(({ kind }) => kind)).toEqual(['user', 'thinking', 'tool', 'text']);
+  expect(rowsOf(panel, chat.id).map(({ kind }) => kind)).toEqual(['user', 'thinking', 'tool', 'text', 'closing']);
   for (const { id } of sessions) expect(rowsOf(panel, id)).toEqual(rows.filter((row) => row.sessionId === id));
 });
 

@@ -19,18 +19,20 @@ interface TextInputProps {
   completion?: Completion;
   onInput: (text: string) => void;
   onSubmit: () => void;
+  /** The cursor has left where the user was typing. */
+  onLeave?: () => void;
 }
 
 /** Every text field of the panel. Enter submits, unless it confirms a composition; Shift+Enter breaks the line. */
 export function TextInput(props: TextInputProps): VNode {
-  const { label, placeholder, value, inputRef, completion, onInput, onSubmit } = props;
+  const { label, placeholder, value, inputRef, completion, onInput, onSubmit, onLeave } = props;
   const onKeyDown = (event: KeyboardEvent): void => {
     if (event.isComposing || event.keyCode === INPUT_METHOD_KEY) return;
     if (completion?.takesKey(event)) event.preventDefault();
     else if (event.key === 'Enter' && !event.shiftKey) {
       event.preventDefault();
       onSubmit();
-    }
+    } else if (/^(Arrow|Page|Home|End)/.test(event.key)) onLeave?.();
   };
   // The wrapper lays out a hidden copy of the text, which makes the field grow with it.
   return (
@@ -47,6 +49,8 @@ export function TextInput(props: TextInputProps): VNode {
         value={value}
         onInput={(event) => onInput(event.currentTarget.value)}
         onKeyDown={onKeyDown}
+        onClick={onLeave}
+        onBlur={onLeave}
       />
     </div>
   );

@@ -1,20 +1,21 @@
 import { useSignalEffect } from '@preact/signals';
 import type { VNode } from 'preact';
-import { useRef } from 'preact/hooks';
+import { useEffect, useRef, useState } from 'preact/hooks';
 import type { EditingMode } from '../../src/protocol/changes';
+import type { Chip } from '../../src/protocol/chips';
 import { spending } from '../../src/protocol/spending';
 import { isAtWork } from '../agents/states';
 import { ChipItem, Chips } from '../controls/chip';
-import { TextInput } from '../controls/text-input';
 import { Button, Dropdown, IconButton } from '../controls/toolkit';
 import { ask } from '../host';
 import { useChat } from '../state/context';
 import type { Panel } from '../state/panel';
+import { Notice } from '../transcript/notice';
 import { modelName } from '../wording';
-import { useCompletion } from './completion';
+import { acceptDrops, attachFiles, holdsPastedFiles } from './files';
+import { MessageField } from './message-field';
 import { Meter } from './meter';
 import { SandboxSwitch } from './sandbox-switch';
-import { suggestionsFor } from './suggestions';
 
 const MODES: { value: EditingMode; text: string; hint: string }[] = [
   { value: 'preview', text: 'Preview', hint: 'Edits wait for you to accept them' },
@@ -26,51 +27,68 @@ export function Composer({ panel, onSent }: { panel: Panel; onSent: (to: string)
   const { busy, lead, leads, model, mode } = chat.status.value;
   const shown = chat.sessions.value.get(chat.shownSession.value);
   const child = shown?.parentId ? shown : undefined;
-  const steered = child && isAtWork(child) ? child.id : undefined;
+  const steered = child && isAtWork(child) && !panel.drafts.edited ? child.id : undefined;
   const { drafts } = panel;
   const { text, chips } = drafts.current;
-  const setDraft = (text: string): void => drafts.change({ text });
-  const suggestions = steered ? [] : suggestionsFor(text, chat.status.value);
-  const completion = useCompletion(text, suggestions, setDraft);
+  const { edited, implicit } = drafts;
+  const [problem, setProblem] = useState('');
   const input = useRef<HTMLTextAreaElement>(null);
   useSignalEffect(() => {
     if (!panel.wantsFocus.value) return;
     input.current?.focus();
     panel.wantsFocus.value = false;
   });
-  const send = (): void => {
+  const isSteering = busy && !steered && !edited;
+  const send = (how: 'send' | 'queue'): void => {
     if (!text.trim()) return;
     const draft = drafts.take();
-    ask(steered ? { type: 'steerAgent', sessionId: steered, ...draft } : { type: 'send', ...draft });
+    if (edited) ask({ type: 'resend', requestId: edited, ...draft });
+    else if (steered) ask({ type: 'steerAgent', sessionId: steered, ...draft });
+    else ask({ type: how, ...draft });
+    setProblem('');
     input.current?.focus();
     onSent(steered ?? chat.id);
   };
-  const more = steered ? `Steer ${chat.nameOf(steered)} as it works` : `Tell the ${lead} more as it works`;
+  const remove = (chip: Chip): void => {
+    drafts.remove(chip);
+    input.current?.focus();
+  };
+  const onPaste = (event: ClipboardEvent): void => {
+    if (!holdsPastedFiles(event.clipboardData)) return;
+    event.preventDefault();
+    void attachFiles(event.clipboardData).then(setProblem);
+  };
+  useEffect(() => acceptDrops((data) => attachFiles(data).then(setProblem)), []);
+  const more = steered ? `Steer ${chat.nameOf(steered)} as it works` : 'Enter steers, Alt+Enter queues';
 
   return (
-    <div class="composer">
-      {completion.list}
+    <div class="composer" onPaste={onPaste}>
+      <div role="alert">{problem && <Notice level="warning" text={problem} />}</div>
       <div class="field">
-        {child && (
+        {child && !edited && (
           <div class="caption addressee" role="status">
             To <strong>{steered ? chat.nameOf(steered) : lead}</strong>
             {!steered && `, since ${chat.nameOf(child.id)} has ended`}
           </div>
         )}
-        {chips.length > 0 && (
+        {edited && (
+          <div class="caption addressee bar">
+            <span class="line">Replaces that message and all after it</span>
+            <IconButton icon="close" label="Cancel editing" onClick={() => drafts.stopEditing()} />
+          </div>
+        )}
+        {(implicit || chips.length > 0) && (
           <Chips>
-            {chips.map((chip) => (
-              <ChipItem chip={chip} onRemove={() => drafts.remove(chip)} />
+            {[...(implicit ? [implicit] : []), ...chips].map((chip) => (
+              <ChipItem chip={chip} isImplicit={chip === implicit} onRemove={() => remove(chip)} />
             ))}
           </Chips>
         )}
-        <TextInput
-          label="Message"
-          placeholder={busy ? more : 'Describe a change, or @ a specialist'}
-          value={text}
-          inputRef={input}
-          completion={completion}
-          onInput={setDraft}
+        <MessageField
+          panel={panel}
+          input={input}
+          placeholder={busy ? more : 'Describe a change. @ adds context'}
+          isForChild={Boolean(steered)}
           onSubmit={send}
         />
         <div class="composer-bar">
@@ -88,13 +106,21 @@ export function Composer({ panel, onSent }: { panel: Panel; onSent: (to: string)
             onChange={(mode) => ask({ type: 'setMode', mode })}
           />
           {busy && <IconButton icon="stop-circle" label="Stop" onClick={() => ask({ type: 'stop' })} />}
+          {isSteering && text.trim() && (
+            <IconButton
+              icon="list-ordered"
+              label="Queue"
+              hint="Send when the work is done (Alt+Enter)"
+              onClick={() => send('queue')}
+            />
+          )}
           <IconButton
             look="primary"
             icon="arrow-up"
             label="Send"
-            hint="Send (Enter)"
+            hint={isSteering ? 'Send now, to steer the work (Enter)' : 'Send (Enter)'}
             disabled={!text.trim()}
-            onClick={send}
+            onClick={() => send('send')}
           />
         </div>
       </div>

@@ -11,6 +11,7 @@ import { Jobs } from './jobs';
 import { PlanFile } from './plan-file';
 import { PreviewCard } from './preview-card';
 import { QuestionCard } from './question-card';
+import { Queued } from './queued';
 import { Todos } from './todos';
 import { Unapplied } from './unapplied';
 
@@ -36,6 +37,7 @@ export function Dock({ children }: { children: ComponentChildren }): VNode {
       <Jobs />
       <Unapplied />
       <Changes />
+      <Queued />
       {children}
       <div class="spoken" role="status">
         {announcement(status)}

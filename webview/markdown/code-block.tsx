@@ -1,6 +1,7 @@
 import type { VNode } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
 import { IconButton } from '../controls/toolkit';
+import { ask } from '../host';
 import { onFirstUse } from '../on-first-use';
 
 const COPIED_MS = 1500;
@@ -14,7 +15,14 @@ export function CodeBlock({ code, language }: { code: string; language: string }
     <div class="code-block">
       <div class="code-block-head">
         <span class="clipped">{language}</span>
-        <CopyButton text={code} />
+        <span class="actions">
+          <IconButton
+            icon="insert"
+            label="Insert at the cursor"
+            onClick={() => ask({ type: 'insertCode', text: code })}
+          />
+          <CopyButton text={code} />
+        </span>
       </div>
       <pre>{html ? <code dangerouslySetInnerHTML={{ __html: html }} /> : <code>{code}</code>}</pre>
     </div>

@@ -1,4 +1,5 @@
 import { batch, type Signal, signal } from '@preact/signals';
+import type { Draft } from '../../src/protocol/chips';
 import type { TraceView } from '../../src/protocol/trace';
 import type { ChangedFile, ChatStatus, ChatView, Row, SessionView, ViewPatch } from '../../src/protocol/view';
 
@@ -23,7 +24,11 @@ export class Chat {
   private readonly rows = new Map<string, Signal<Row>>();
   private readonly transcripts = new Map<string, Signal<Signal<Row>[]>>();
 
-  constructor(view: ChatView) {
+  /** `edit` puts a request into the composer, to be sent in its own place. */
+  constructor(
+    view: ChatView,
+    readonly edit: (requestId: string, draft: Draft) => void,
+  ) {
     this.id = view.id;
     this.status = signal(view.status);
     this.shownSession = signal(view.id);

@@ -1,6 +1,6 @@
 import { signal } from '@preact/signals';
 import type { Chip, Draft } from '../../src/protocol/chips';
-import { distinctChips } from '../../src/protocol/mentions';
+import { chipLabel, distinctChips } from '../../src/protocol/mentions';
 
 /** A chat in which nothing was sent is not stored and has another id after a reload, so all such share one draft. */
 const NEW_CHAT = 'new';
@@ -19,7 +19,11 @@ export interface SavedDrafts {
 /** What is in each chat's composer, and what has been sent from it. */
 export class Drafts {
   readonly saved = signal<SavedDrafts>({ version: 1, byChat: {}, sent: [] });
-  private readonly key = signal(NEW_CHAT);
+  readonly editorChip = signal<Chip | null>(null);
+  private readonly chatKey = signal(NEW_CHAT);
+  private readonly editedRequest = signal<string | undefined>(undefined);
+  /** The editor's chip as it was when it was last removed or sent. */
+  private readonly dismissed = signal('');
   private chatId = NEW_CHAT;
 
   constructor(saved: SavedDrafts | undefined) {
@@ -28,18 +32,37 @@ export class Drafts {
 
   /** Of the chat on screen. */
   get current(): Draft {
-    return this.saved.value.byChat[this.key.value] ?? EMPTY;
+    return this.saved.value.byChat[this.key] ?? EMPTY;
+  }
+
+  /** The request that the composer's message is to replace. It has a draft of its own, so the chat's is kept. */
+  get edited(): string | undefined {
+    return this.editedRequest.value;
+  }
+
+  /** The active file or selection, unless the user removed it, has sent it, or has added that file themselves. */
+  get implicit(): Chip | undefined {
+    const chip = this.editorChip.value;
+    if (chip?.kind !== 'file' || this.edited || this.dismissed.value === chipLabel(chip)) return undefined;
+    const covers = (own: Chip): boolean => own.kind === 'file' && own.path === chip.path && chip.nameOnly === true;
+    return this.current.chips.some((own) => covers(own) || chipLabel(own) === chipLabel(chip)) ? undefined : chip;
+  }
+
+  private get key(): string {
+    return this.edited ?? this.chatKey.value;
   }
 
   showChat(id: string, isStored: boolean): void {
     this.chatId = id;
-    this.key.value = isStored || id in this.saved.value.byChat ? id : NEW_CHAT;
+    this.editedRequest.value = undefined;
+    this.dismissed.value = '';
+    this.chatKey.value = isStored || id in this.saved.value.byChat ? id : NEW_CHAT;
   }
 
   change(change: Partial<Draft>): void {
     const draft = { ...this.current, ...change };
-    const { [this.key.value]: _, ...byChat } = this.saved.value.byChat;
-    if (draft.text || draft.chips.length) byChat[this.key.value] = draft;
+    const { [this.key]: _, ...byChat } = this.saved.value.byChat;
+    if (draft.text || draft.chips.length) byChat[this.key] = draft;
     this.saved.value = { ...this.saved.value, byChat };
   }
 
@@ -53,14 +76,35 @@ export class Drafts {
   }
 
   remove(chip: Chip): void {
-    this.change({ chips: this.current.chips.filter((other) => other !== chip) });
+    if (chip === this.editorChip.value) this.dismissed.value = chipLabel(chip);
+    else this.change({ chips: this.current.chips.filter((other) => other !== chip) });
+  }
+
+  edit(requestId: string): void {
+    this.editedRequest.value = requestId;
+  }
+
+  stopEditing(): void {
+    this.change(EMPTY);
+    this.editedRequest.value = undefined;
+  }
+
+  /** Shows an older sent text, or with -1 a newer one. It never replaces what the user has typed. */
+  recall(step: 1 | -1): boolean {
+    const texts = ['', ...this.saved.value.sent];
+    const at = texts.indexOf(this.current.text);
+    const text = at < 0 ? undefined : texts[at + step];
+    if (text !== undefined) this.change({ text });
+    return text !== undefined;
   }
 
   /** Empties the composer, for a message that is being sent. */
   take(): Draft {
-    const draft = this.current;
-    this.change(EMPTY);
-    this.key.value = this.chatId;
+    const { current, implicit } = this;
+    const draft = { ...current, chips: implicit ? [implicit, ...current.chips] : current.chips };
+    if (implicit) this.remove(implicit);
+    this.stopEditing();
+    this.chatKey.value = this.chatId;
     const { sent } = this.saved.value;
     if (draft.text.length <= LONGEST_REMEMBERED)
       this.saved.value = { ...this.saved.value, sent: [...new Set([draft.text, ...sent])].slice(0, MOST_REMEMBERED) };

@@ -1,4 +1,5 @@
 import { batch, signal } from '@preact/signals';
+import type { Draft, Found } from '../../src/protocol/chips';
 import type { HostMessage, Setup } from '../../src/protocol/panel';
 import type { ChatSummary, ChatView, ViewPatch } from '../../src/protocol/view';
 import { Chat } from './chat';
@@ -12,6 +13,8 @@ export class Panel {
   readonly history = signal<ChatSummary[] | null>(null);
   readonly storageWarning = signal<string | undefined>(undefined);
   readonly drafts: Drafts;
+  /** The host's latest answer for `@`. */
+  readonly mentions = signal<{ query?: string; found: Found[] }>({ found: [] });
   /** Set until the composer has taken the focus that the user asked for. */
   readonly wantsFocus = signal(false);
   /** There is none while a snapshot is awaited. */
@@ -60,7 +63,14 @@ export class Panel {
           break;
         }
         case 'offerDraft':
+          if (message.replaces) this.drafts.edit(message.replaces);
           this.drafts.offer(message);
+          break;
+        case 'editorChip':
+          this.drafts.editorChip.value = message.chip;
+          break;
+        case 'mentions':
+          this.mentions.value = message;
           break;
         case 'focusDecision':
           this.history.value = null;
@@ -74,11 +84,17 @@ export class Panel {
     });
   }
 
+  private edit(requestId: string, draft: Draft): void {
+    this.drafts.edit(requestId);
+    if (!this.drafts.current.text) this.drafts.change(draft);
+    this.wantsFocus.value = true;
+  }
+
   private show(view: ChatView | null): void {
     this.history.value = null;
     if (view && view.id === this.chat.value?.id) this.chat.value.reset(view);
     else {
-      this.chat.value = view && new Chat(view);
+      this.chat.value = view && new Chat(view, (requestId, draft) => this.edit(requestId, draft));
       if (view) this.drafts.showChat(view.id, Boolean(view.status.title));
     }
   }

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { chipLabel } from '../../src/protocol/mentions';
+import { chipLabel, draftOf } from '../../src/protocol/mentions';
 import type { Row } from '../../src/protocol/view';
 import { ChangeActions } from '../controls/change-actions';
 import { ChipItem, Chips } from '../controls/chip';
@@ -16,7 +16,8 @@ const OPENING_CHARACTERS = 1000;
 /** A message of the user's, with what can be done about all that it led to. */
 export function Request({ row }: { row: UserRow }): VNode {
   const { id: requestId, text } = row;
-  const files = useChat().status.value.changes.filter(({ requestIds }) => requestIds.includes(requestId));
+  const chat = useChat();
+  const files = chat.status.value.changes.filter(({ requestIds }) => requestIds.includes(requestId));
   const fold = useFold(requestId);
   const opening = OPENING.exec(text.slice(0, OPENING_CHARACTERS))?.[0] ?? '';
   const isLong = opening.length < text.length;
@@ -35,6 +36,13 @@ export function Request({ row }: { row: UserRow }): VNode {
       </div>
       <div class="request-actions">
         <ChangeActions files={files.length} scope={{ kind: 'request', requestId }} owner="this request" />
+        <Button
+          look="quiet"
+          hint="Change this message and send it again"
+          onClick={() => chat.edit(requestId, draftOf(row))}
+        >
+          Edit
+        </Button>
         <Button
           look="quiet"
           hint="Rewind the chat to before this message"

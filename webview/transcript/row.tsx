@@ -5,6 +5,7 @@ import { Disclosure } from '../controls/disclosure';
 import { Markdown } from '../markdown/markdown';
 import { PlanCard } from '../plans/plan-card';
 import { useChat, useFold } from '../state/context';
+import { ClosingSummary } from './closing';
 import { Message } from './message';
 import { Notice } from './notice';
 import { Attachments, Request } from './request';
@@ -59,6 +60,8 @@ function contentOf(row: Row, chatId: string): VNode {
     case 'tool':
       if (row.planId) return <PlanRow row={row} planId={row.planId} />;
       return row.childId ? <TaskCard row={row} childId={row.childId} /> : <ToolCard row={row} />;
+    case 'closing':
+      return <ClosingSummary closing={row} />;
     case 'message':
       return <Message row={row} />;
     case 'notice':

@@ -1,9 +1,12 @@
 import './transcript.css';
 import type { VNode } from 'preact';
+import { useMemo } from 'preact/hooks';
 import { IconButton, Spinner } from '../controls/toolkit';
 import { useChat } from '../state/context';
 import type { Follower } from './follower';
 import { TranscriptRow } from './row';
+import { RunLine } from './run-line';
+import { foldRuns, isRun } from './runs';
 import { VirtualList } from './virtual-list';
 
 interface TranscriptProps {
@@ -14,13 +17,16 @@ interface TranscriptProps {
 }
 
 export function Transcript({ sessionId, follower, covered }: TranscriptProps): VNode {
-  const rows = useChat().transcriptOf(sessionId).value;
+  const chat = useChat();
+  const rows = chat.transcriptOf(sessionId).value;
+  const folds = chat.folds.value;
+  const items = useMemo(() => foldRuns(rows, (id) => folds[id] ?? false), [rows, folds]);
   return (
     <div class={covered ? 'covered' : undefined}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it takes the focus so that the keyboard can scroll it. */}
       <section class="scroller" aria-label="Transcript" tabIndex={0} ref={follower.attach} onScroll={follower.onScroll}>
-        <VirtualList items={rows} keyOf={(row) => row.peek().id} onLayout={follower.onLayout}>
-          {(row) => <TranscriptRow row={row} />}
+        <VirtualList items={items} keyOf={(item) => (isRun(item) ? item : item.peek()).id} onLayout={follower.onLayout}>
+          {(item) => (isRun(item) ? <RunLine run={item} /> : <TranscriptRow row={item} />)}
         </VirtualList>
         <Activity sessionId={sessionId} />
       </section>

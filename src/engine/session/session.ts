@@ -1,6 +1,7 @@
 import type { Sighting } from '../../protocol/chips';
 import type { ChatEvent, EventOf, Outcome, ToolDetail } from '../../protocol/events';
-import type { Usage } from '../../protocol/replies';
+import { NO_USAGE, type Usage } from '../../protocol/replies';
+import { together } from '../../protocol/spending';
 import type { TeamMessage } from '../../protocol/team';
 import type { SessionStatus, SessionView } from '../../protocol/view';
 import { firstLine } from '../wording';
@@ -50,7 +51,7 @@ export class Session {
   status: 'running' | Outcome = 'completed';
   startedAt: number;
   endedAt: number | null = null;
-  usage: Usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
+  usage = NO_USAGE;
   cost: number | null = 0;
   task = new TaskRecord();
   readonly conversation = new Conversation();
@@ -260,15 +261,7 @@ export class Session {
   }
 
   private pay(event: { usage: Usage; cost: number | null }): void {
-    const { input, output, cacheRead, cacheWrite } = this.usage;
-    const added = event.usage;
-    this.usage = {
-      input: input + added.input,
-      output: output + added.output,
-      cacheRead: cacheRead + added.cacheRead,
-      cacheWrite: cacheWrite + added.cacheWrite,
-    };
-    this.cost = this.cost === null || event.cost === null ? null : this.cost + event.cost;
+    Object.assign(this, together(this, event));
     this.spent = spend(this.spent, event);
     for (const task of this.tasksServed()) {
       task.spent = spend(task.spent, event);

@@ -1,6 +1,7 @@
 import type { BusEvent, EventOf, Outcome } from '../../protocol/events';
 import type { Row, RowBody, ToolRow, ViewPatch, Wait } from '../../protocol/view';
 import { clip } from '../wording';
+import { Closings } from './closing';
 import { DIRECT } from './messages';
 
 const EXCERPT_CHARACTERS = 2000;
@@ -26,6 +27,7 @@ export class Transcript {
   private readonly parents = new Map<string, string>();
   /** For a child that the user addressed, the request. */
   private readonly addressedBy = new Map<string, string>();
+  private readonly closings = new Closings();
   private readonly approvalRows = new Map<string, string>();
 
   constructor(
@@ -34,6 +36,16 @@ export class Transcript {
   ) {}
 
   apply(event: BusEvent): void {
+    this.show(event);
+    const closing = 'seq' in event && this.closings.apply(event);
+    if (!closing || !(closing.usage.output || closing.checks.length)) return;
+    // If a late result woke the lead, the summary moves below what it said then.
+    const id = `closing/${closing.requestIds[0]}`;
+    if (this.rows.has(id)) this.remove([id]);
+    this.put(id, this.chatId, { kind: 'closing', ...closing });
+  }
+
+  private show(event: BusEvent): void {
     switch (event.type) {
       case 'inbox.posted':
         this.showMessage(event);

@@ -2,6 +2,9 @@ import nativePath, { type PlatformPath } from 'node:path';
 import type { Root } from '../ports';
 import { Problem } from '../problem';
 
+/** Searches and listings leave these out. */
+export const SKIPPED_FOLDERS = ['node_modules', '.git'];
+
 /** A path that an agent named, resolved. */
 export interface Place {
   file: string;

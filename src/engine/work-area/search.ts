@@ -3,11 +3,10 @@ import { Minimatch, minimatch } from 'minimatch';
 import type { Host } from '../host';
 import type { LineMatch, SearchArea } from '../ports';
 import { TimeLimit, withTimeLimit } from '../stopping';
-import type { Place } from './paths';
+import { type Place, SKIPPED_FOLDERS } from './paths';
 import type { WorkArea } from './work-area';
 
 const SEARCH_TIME_LIMIT_MS = 30_000;
-const SKIPPED_FOLDERS = ['node_modules', '.git'];
 
 export interface Found<Item> {
   items: Item[];
