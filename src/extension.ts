@@ -5,7 +5,7 @@ import { ChatActions } from './vscode/chat-actions';
 import { registerCommands } from './vscode/commands';
 import { Configuration } from './vscode/configuration';
 import { CurrentChat } from './vscode/current-chat';
-import { reporting } from './vscode/errors';
+import { onRemedyChosen, reporting } from './vscode/errors';
 import { HistoryActions } from './vscode/history-actions';
 import { Keys } from './vscode/keys';
 import { log, logEvent } from './vscode/log';
@@ -71,6 +71,7 @@ export function activate(context: vscode.ExtensionContext): void {
     log(),
     current.onEvent(({ chat, event }) => logEvent(chat.id, event)),
     registerCommands(actions),
+    onRemedyChosen((remedy) => reporting(() => chat.remedy(remedy))),
   );
   for (const wire of [panel, graph, timeline]) {
     context.subscriptions.push(

@@ -14,7 +14,7 @@ export function App({ panel }: { panel: Panel }): VNode {
       {problems.length > 0 && (
         <section class="problems" aria-label="Configuration problems">
           {problems.map((problem) => (
-            <Notice key={problem} level="warning" text={problem} />
+            <Notice key={problem} level="warning" text={problem} remedy="openSettings" />
           ))}
         </section>
       )}

@@ -24,7 +24,16 @@ export const Outcome = z.enum([
 export type Outcome = z.infer<typeof Outcome>;
 
 /** What the user can do about a failure; the panel shows it as a button. */
-export const Remedy = z.enum(['connect', 'setKey', 'selectModel', 'retry', 'newChat', 'cleanUp']);
+export const Remedy = z.enum([
+  'connect',
+  'setKey',
+  'selectModel',
+  'retry',
+  'carryOn',
+  'newChat',
+  'cleanUp',
+  'openSettings',
+]);
 export type Remedy = z.infer<typeof Remedy>;
 
 export const Failure = z.object({ message: z.string(), remedy: Remedy.optional() });

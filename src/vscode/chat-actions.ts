@@ -3,6 +3,7 @@ import type { ChatChoices } from '../engine/chat';
 import { firstLine } from '../engine/wording';
 import type { Chip } from '../protocol/chips';
 import type { Remedy } from '../protocol/events';
+import { REMEDIES } from '../protocol/remedies';
 import { questionsIn } from './chat-states';
 import { cleanUpStorage } from './clean-up';
 import { Connecting } from './connecting';
@@ -13,6 +14,7 @@ import { ModelPicker } from './model-picker';
 import type { Panel } from './panel';
 import type { UndoActions } from './review/undo-actions';
 import { switchChat } from './switching';
+import { openSettings } from './to-editor';
 
 /** What the user can do to a chat as a whole, from the panel or the palette. */
 export class ChatActions {
@@ -125,7 +127,12 @@ export class ChatActions {
       case 'connect':
         return this.connecting.choose();
       case 'retry':
-        return this.send('Try again.');
+      case 'carryOn':
+        // The button goes, and would take the keyboard with it.
+        this.panel.post({ type: 'focusComposer' });
+        return this.send(`${REMEDIES[remedy]}.`);
+      case 'openSettings':
+        return openSettings(this.parts.configuration.problems());
       case 'selectModel':
         return this.selectModel();
       case 'newChat':

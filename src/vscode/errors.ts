@@ -1,6 +1,12 @@
 import * as vscode from 'vscode';
-import { messageOf } from '../engine/problem';
+import { failureOf } from '../engine/problem';
+import type { Remedy } from '../protocol/events';
+import { REMEDIES } from '../protocol/remedies';
 import { logError } from './log';
+
+const chosen = new vscode.EventEmitter<Remedy>();
+/** The user pressed the button on an error's notification. */
+export const onRemedyChosen = chosen.event;
 
 /** A notification renders `[text](command:…)` as a link, and a file's name or a model's words may hold one. */
 export function inert(text: string): string {
@@ -13,6 +19,10 @@ export async function reporting(action: () => unknown): Promise<void> {
     await action();
   } catch (error) {
     logError(error);
-    void vscode.window.showErrorMessage(inert(messageOf(error)));
+    const { message, remedy } = failureOf(error);
+    const buttons = remedy ? [REMEDIES[remedy]] : [];
+    void vscode.window.showErrorMessage(inert(message), ...buttons).then((clicked) => {
+      if (clicked && remedy) chosen.fire(remedy);
+    });
   }
 }

@@ -15,8 +15,7 @@ export async function openFile({ paths, ports, finder }: Host, written: string, 
   }
   if ((await ports.files.info(file))?.kind === 'folder')
     return vscode.commands.executeCommand('revealInExplorer', uriOf(file));
-  const at = new vscode.Position(Math.max(0, line - 1), 0);
-  await vscode.commands.executeCommand('vscode.open', uriOf(file), { selection: new vscode.Range(at, at) });
+  await showLine(file, line);
 }
 
 /** It is the user's own edit: unsaved, and undone with the editor's Undo. */
@@ -28,4 +27,16 @@ export async function insertCode(text: string): Promise<void> {
   // As a snippet, it takes the indentation of the line.
   if (!(await editor.insertSnippet(new vscode.SnippetString().appendText(text))))
     throw new Problem('That editor is read-only. Open the file itself.');
+}
+
+/** Opens the file that the first problem names, at its line, or else Tutti's page of the editor's settings. */
+export async function openSettings([problem = '']: string[]): Promise<void> {
+  const [, file, line = 1] = /^(.*?config\.json)(?:, line (\d+))?:/.exec(problem) ?? [];
+  if (file) await showLine(file, Number(line));
+  else await vscode.commands.executeCommand('workbench.action.openSettings', '@ext:tutti.tutti');
+}
+
+async function showLine(file: string, line: number): Promise<void> {
+  const at = new vscode.Position(Math.max(0, line - 1), 0);
+  await vscode.commands.executeCommand('vscode.open', uriOf(file), { selection: new vscode.Range(at, at) });
 }

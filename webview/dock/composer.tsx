@@ -59,6 +59,8 @@ export function Composer({ panel, onSent }: { panel: Panel; onSent: (to: string)
     void attachFiles(event.clipboardData).then(setProblem);
   };
   useEffect(() => acceptDrops((data) => attachFiles(data).then(setProblem)), []);
+  const spent = spending([...chat.sessions.value.values()]);
+  const tokens = /^.* · /.exec(spent)?.[0] ?? '';
   const more = steered ? `Steer ${chat.nameOf(steered)} as it works` : 'Enter steers, Alt+Enter queues';
 
   return (
@@ -135,8 +137,9 @@ export function Composer({ panel, onSent }: { panel: Panel; onSent: (to: string)
           <div class="clipped">{modelName(model) || 'Select model'}</div>
         </Button>
         <Meter session={shown} />
-        <div class="caption spending" title="Used by all agents in this chat">
-          {spending([...chat.sessions.value.values()])}
+        <div class="caption spending" title={`Used by all agents in this chat: ${spent}`}>
+          <span class="if-wide">{tokens}</span>
+          {spent.slice(tokens.length)}
         </div>
       </div>
     </div>

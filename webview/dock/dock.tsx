@@ -1,9 +1,8 @@
 import './dock.css';
 import type { ComponentChildren, VNode } from 'preact';
 import type { Approval } from '../../src/protocol/events';
-import type { ChatStatus } from '../../src/protocol/view';
 import { useChat } from '../state/context';
-import { plural } from '../wording';
+import { Announcer } from './announcer';
 import { ApprovalCard } from './approval-card';
 import { BudgetCard } from './budget-card';
 import { Changes } from './changes';
@@ -39,9 +38,7 @@ export function Dock({ children }: { children: ComponentChildren }): VNode {
       <Changes />
       <Queued />
       {children}
-      <div class="spoken" role="status">
-        {announcement(status)}
-      </div>
+      <Announcer />
     </footer>
   );
 }
@@ -49,10 +46,4 @@ export function Dock({ children }: { children: ComponentChildren }): VNode {
 function Waiting({ approval }: { approval: Approval }): VNode {
   if (approval.kind === 'question') return <QuestionCard approval={approval} />;
   return approval.kind === 'budget' ? <BudgetCard approval={approval} /> : <ApprovalCard approval={approval} />;
-}
-
-function announcement({ approvals, previews, busy }: ChatStatus): string {
-  const waiting = approvals.length + previews.filter(({ open }) => open).length;
-  if (waiting) return `Tutti needs ${plural(waiting, 'decision')} from you.`;
-  return busy ? 'Tutti is working.' : 'Tutti is ready.';
 }

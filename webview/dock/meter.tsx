@@ -23,7 +23,7 @@ export function Meter({ session }: { session: SessionView | undefined }): VNode 
         value={percent}
         data-high={percent >= NEARLY_FULL_PERCENT}
       />
-      {percent || '<1'}% full
+      {percent || '<1'}%<span class="if-wide"> full</span>
     </div>
   );
 }

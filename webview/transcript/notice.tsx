@@ -1,19 +1,11 @@
 import type { VNode } from 'preact';
 import type { Remedy } from '../../src/protocol/events';
+import { REMEDIES } from '../../src/protocol/remedies';
 import type { Wait } from '../../src/protocol/view';
 import { Icon } from '../controls/icon';
 import { Button } from '../controls/toolkit';
 import { ask } from '../host';
 import { Countdown } from './countdown';
-
-const REMEDIES: Record<Remedy, string> = {
-  connect: 'Connect a provider',
-  setKey: 'Set API key',
-  selectModel: 'Select model',
-  retry: 'Try again',
-  newChat: 'New chat',
-  cleanUp: 'Clean up storage',
-};
 
 interface NoticeProps {
   level: 'info' | 'warning' | 'error';
@@ -27,7 +19,9 @@ export function Notice({ level, text, remedy, wait }: NoticeProps): VNode {
     <div class={`notice notice-${level}`}>
       <Icon name={level} label={level} />
       <div>
-        <div class="plain-text">{text}</div>
+        <div class="plain-text" dir="auto">
+          {text}
+        </div>
         {wait && <Countdown wait={wait} />}
         {remedy && (
           <Button look={level === 'error' ? 'primary' : 'secondary'} onClick={() => ask({ type: 'remedy', remedy })}>

@@ -1,4 +1,4 @@
-import type { BusEvent, EventOf, Outcome } from '../../protocol/events';
+import type { BusEvent, EventOf, Outcome, Remedy } from '../../protocol/events';
 import type { Row, RowBody, ToolRow, ViewPatch, Wait } from '../../protocol/view';
 import { clip } from '../wording';
 import { Closings } from './closing';
@@ -13,8 +13,10 @@ const ENDINGS: Partial<Record<Outcome, string>> = {
   interrupted: 'This run was interrupted. Send a message to carry on.',
   loop: 'The agent kept repeating itself, and was ended.',
   blocked: 'The agent ended with open items that it cannot do alone.',
-  step_limit: 'The agent reached its step limit. Send a message to let it carry on.',
+  step_limit: 'The agent reached its step limit.',
 };
+
+const USUAL_REMEDIES: Partial<Record<Outcome, Remedy>> = { error: 'retry', step_limit: 'carryOn' };
 
 /** The rows of every session of a chat, derived from its bus. */
 export class Transcript {
@@ -27,6 +29,7 @@ export class Transcript {
   private readonly parents = new Map<string, string>();
   /** For a child that the user addressed, the request. */
   private readonly addressedBy = new Map<string, string>();
+  private readonly remedied: string[] = [];
   private readonly closings = new Closings();
   private readonly approvalRows = new Map<string, string>();
 
@@ -48,6 +51,7 @@ export class Transcript {
   private show(event: BusEvent): void {
     switch (event.type) {
       case 'inbox.posted':
+        if (event.intent === 'request') this.withdrawRemedies();
         this.showMessage(event);
         break;
       case 'reply.delta':
@@ -250,8 +254,10 @@ export class Transcript {
     this.dropStreamed(event.sessionId);
     this.closeTools(event.sessionId, 'stopped');
     const ending = ENDINGS[event.outcome];
-    if (event.failure) this.notice(event, 'error', event.failure.message, event.failure.remedy);
-    else if (ending && event.sessionId === this.chatId) this.notice(event, 'info', ending);
+    const isLead = event.sessionId === this.chatId;
+    const remedy = event.failure?.remedy ?? (isLead ? USUAL_REMEDIES[event.outcome] : undefined);
+    if (event.failure) this.notice(event, 'error', event.failure.message, remedy);
+    else if (ending && isLead) this.notice(event, 'info', ending, remedy);
   }
 
   private closeTools(sessionId: string, state: 'waiting' | 'stopped'): void {
@@ -266,9 +272,18 @@ export class Transcript {
     { seq, sessionId }: { seq: number; sessionId: string },
     level: 'info' | 'warning' | 'error',
     text: string,
-    remedy?: EventOf<'notice'>['remedy'],
+    remedy?: Remedy,
   ): void {
     this.put(`notice/${seq}`, sessionId, { kind: 'notice', level, text, remedy });
+    if (remedy) this.remedied.push(`notice/${seq}`);
+  }
+
+  /** Once the user has gone on, a button on an old failure would only mislead. */
+  private withdrawRemedies(): void {
+    for (const id of this.remedied.splice(0)) {
+      const row = this.rows.get(id);
+      if (row?.kind === 'notice') this.put(id, row.sessionId, { ...row, remedy: undefined });
+    }
   }
 
   private updateTool(id: string, change: (row: ToolRow) => Partial<ToolRow>): void {
