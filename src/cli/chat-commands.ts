@@ -10,6 +10,7 @@ import { showContext, showMemories } from './context';
 import { manageChats } from './history';
 import type { Keyboard } from './keyboard';
 import { listChanges, listSessions } from './listings';
+import { manageServers } from './mcp';
 import { print, printTable, tell } from './output';
 import { manageGrants } from './permissions';
 import { reviewTrust } from './trust';
@@ -130,6 +131,11 @@ export const CHAT_COMMANDS: Record<string, ChatCommand> = {
   },
   context: { does: 'Show how full the context window is.', run: ({ chat }) => showContext(chat) },
   memory: { does: 'List long-term memory.', run: ({ chats }) => showMemories(chats.host.ports) },
+  mcp: {
+    takes: '[VERB SERVER]',
+    does: 'List the MCP servers; or login, logout or restart one.',
+    run: ({ chats }, rest) => manageServers(chats.host, rest),
+  },
   new: { does: 'Start a new chat.', run: (sitting) => sitting.startNew() },
   help: {
     does: 'Show this list.',

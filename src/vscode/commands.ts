@@ -4,6 +4,7 @@ import type { CurrentChat } from './current-chat';
 import { reporting } from './errors';
 import type { HistoryActions } from './history-actions';
 import { log } from './log';
+import { manageServers } from './mcp/manage-servers';
 import { openMemory } from './memory';
 import type { PlanActions } from './plan-actions';
 import type { Decisions } from './review/decisions';
@@ -53,6 +54,7 @@ export function registerCommands(actions: Actions): vscode.Disposable {
     importChat: () => history.import(),
     compact: () => current.require().chat.send('/compact'),
     openMemory: () => openMemory(current.require().ports),
+    manageServers: () => manageServers(current.require().chats.host),
     stop: () => chat.stop(),
     connectProvider: () => chat.remedy('connect'),
     setApiKey: () => chat.remedy('setKey'),

@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Run } from '../agent/run';
 import { displayText } from '../changes/text-file';
 import type { MemoryScope, Ports } from '../ports';
-import { count, defused, firstLine } from '../wording';
+import { count, firstLine } from '../wording';
 
 export const MEMORY_SCOPES = ['project', 'user'] as const satisfies MemoryScope[];
 
@@ -58,8 +58,7 @@ export async function shareMemoryIndex({ chat, sessionId, tools }: Run): Promise
   const memories = await listMemories(chat.host.ports);
   const known = chat.log.state.session(sessionId).keptText(KEY);
   if (!memories.length && !known) return;
-  const index = defused(indexOf(memories));
-  if (known !== `<tutti>${index}</tutti>`) chat.log.note(sessionId, index, KEY);
+  chat.log.keep(sessionId, KEY, indexOf(memories));
 }
 
 function indexOf(memories: Memory[]): string {

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { HookEvent } from '../../protocol/hooks';
 import { withoutMiddle } from '../context/truncate';
+import { defused } from '../wording';
 
 const LONGEST_TEXT = 10_000;
 
@@ -51,7 +52,7 @@ export interface Answer {
 }
 
 function bounded(text: string | null | undefined): string | undefined {
-  return withoutMiddle(text?.trim() ?? '', LONGEST_TEXT) || undefined;
+  return defused(withoutMiddle(text?.trim() ?? '', LONGEST_TEXT)) || undefined;
 }
 
 /** Exit code 2 blocks, and any other but 0 is a fault that stops nothing. JSON on the output says more. */

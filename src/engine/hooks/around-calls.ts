@@ -4,6 +4,7 @@ import { type ValidCall, validate } from '../agent/validate';
 import { Refusal } from '../permissions/approvals';
 import type { JudgedCall } from '../permissions/permit';
 import { Problem } from '../problem';
+import { defused } from '../wording';
 import { type ClaudeCall, claudeCall, claudeResponse, rewritten, standIns, textOfResponse } from './claude-calls';
 import { meetsCondition } from './condition';
 import { type Firing, fire, hooksFor, joined } from './fire';
@@ -87,5 +88,5 @@ export async function afterCall(run: Run, callId: string, call: Screened, output
     added.push(block && `A hook objects: ${block}`, joined(answers, 'context'));
   }
   const remarks = added.filter(Boolean).join('\n');
-  return { ...output, text: remarks ? `${text}\n<tutti>${remarks}</tutti>` : text };
+  return { ...output, text: remarks ? `${text}\n<tutti>${defused(remarks)}</tutti>` : text };
 }

@@ -16,16 +16,16 @@ function namesOf({ role: { name } }: Seat): string[] {
 }
 
 /** What a hook adds at a start outlasts compaction, and is not said twice. */
-function keep({ chat: { log }, sessionId }: Seat, text: string, key: string): void {
-  if (text && text !== log.state.session(sessionId).keptText(key)) log.note(sessionId, text, key);
+function keep({ chat, sessionId }: Seat, text: string, key: string): void {
+  if (text) chat.log.keep(sessionId, key, text);
 }
 
 export async function atSessionStart(seat: Seat, source: 'startup' | 'resume' | 'compact'): Promise<void> {
   const firings = matching(seat, 'SessionStart', { source, model: seat.model }, [source]);
   if (!firings.length || seat.depth > 0) return;
   const context = joined(await fire(seat, firings), 'context');
-  if (context !== seat.chat.log.state.session(seat.sessionId).keptText('hook:start'))
-    keep(seat, context, source === 'compact' ? 'hook:compact' : 'hook:start');
+  if (!seat.chat.log.state.session(seat.sessionId).keptText('hook:start')?.includes(context))
+    keep(seat, context, source === 'startup' ? 'hook:start' : `hook:${source}`);
 }
 
 /** Before an agent's first request of a run. */
@@ -73,7 +73,7 @@ export class StopHooks {
     if (!firings.length || run.chat.log.state.openTasksOf(run.sessionId).length) return false;
     const answers = await fire(run, firings, run.rights === 'write');
     run.signal.throwIfAborted();
-    const [block, halt] = [joined(answers, 'block'), joined(answers, 'halt')];
+    const [block, halt] = [joined(answers, 'block') || joined(answers, 'context'), joined(answers, 'halt')];
     if (halt) tellUser(run, `A hook stopped the agent: ${halt}`);
     if (halt || !block) return false;
     if (++this.holds > MOST_HOLDS) {

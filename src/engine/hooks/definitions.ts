@@ -8,6 +8,7 @@ import { messageOf, Problem } from '../problem';
 
 const MOST_HOOKS = 200;
 const USUAL_SECONDS = 600;
+const USUAL_PROMPT_SECONDS = 30;
 /** People also write their limit in milliseconds. */
 const MOST_SECONDS = 86_400;
 const SCRIPT = /\.(sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|lua|ps1|bat|cmd)$/i;
@@ -32,7 +33,7 @@ export function hooksIn(
     return groups.flatMap(({ matcher, hooks: entries }, group) =>
       entries.flatMap((entry, at) => {
         try {
-          return { ...origin, event, matcher: matcherOf(matcher?.trim()), ...commandOf(entry, origin.root) };
+          return { ...origin, event, matcher: matcherOf(matcher?.trim()), ...commandOf(entry, event, origin.root) };
         } catch (error) {
           report([name, group, 'hooks', at], `A ${event} hook is not run. ${messageOf(error)}`);
           return [];
@@ -50,15 +51,20 @@ function matcherOf(written: string | undefined): RegExp | undefined {
   return /^[\w|, -]+$/.test(written) ? new RegExp(`^(${written.split(/[|, ]+/).join('|')})$`) : new RegExp(written);
 }
 
-function commandOf(entry: Record<string, unknown>, root: string): Omit<Hook, 'event' | 'file' | 'root'> {
+function commandOf(
+  entry: Record<string, unknown>,
+  event: HookEvent,
+  root: string,
+): Omit<Hook, 'event' | 'file' | 'root'> {
   if ((entry.type ?? 'command') !== 'command') throw new Problem(`Its type is "${entry.type}", and only commands are.`);
   const { data, error } = HookCommand.loose().safeParse(entry);
   if (!data) throw new Problem(error.issues.map((issue) => `"${issue.path.join('.')}": ${issue.message}.`).join(' '));
+  const { timeout = event === 'UserPromptSubmit' ? USUAL_PROMPT_SECONDS : USUAL_SECONDS } = data;
   const quoted = (word: string): string =>
     `'${word.replace(/\$\{CLAUDE_PROJECT_DIR\}/g, () => root).replaceAll("'", `'\\''`)}'`;
   return {
     command: data.args ? [data.command, ...data.args].map(quoted).join(' ') : data.command,
-    timeoutMs: Math.min(data.timeout ?? USUAL_SECONDS, MOST_SECONDS) * 1000,
+    timeoutMs: Math.min(timeout, MOST_SECONDS) * 1000,
     isAsync: data.async === true,
     condition: data.if ? rulesOfClaude(data.if, 'deny', root) : undefined,
   };

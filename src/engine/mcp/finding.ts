@@ -4,8 +4,8 @@ import type { Run, Seat, Tool } from '../agent/run';
 import { messageOf } from '../problem';
 import { untilSettled } from '../stopping';
 import { describeTool } from '../tools/specs';
-import { clip, count, firstLine, listOf } from '../wording';
-import { fullName } from './names';
+import { clip, count, defused, firstLine, listOf } from '../wording';
+import { fullName, plain } from './names';
 import type { ToolSource } from './server';
 import { reach, sourcesOf, toolsFor } from './tools';
 
@@ -24,28 +24,21 @@ export function shareMcpIndex(run: Run): void {
   const sources = sourcesOf(run);
   const told = log.state.session(run.sessionId).keptText(KEPT_AS);
   if (!sources.length && !told) return;
-  const index = indexOf(run, sources);
-  if (index !== told) log.note(run.sessionId, index, KEPT_AS);
+  log.keep(run.sessionId, KEPT_AS, indexOf(run, sources));
 }
 
 /** Names only, since these words count as the product's own. The servers share the room, the smallest first. */
 function indexOf(seat: Seat, sources: ToolSource[]): string {
   const servers = sources
-    .map((source) => ({ source, names: toolsFor(seat, source).map(({ name }) => shortName(source, name)) }))
-    .filter(({ source, names }) => names.length || !source.offer)
-    .sort((left, right) => left.names.length - right.names.length);
+    .map((source) => ({ source, tools: toolsFor(seat, source) }))
+    .filter(({ source, tools }) => tools.length || !source.offer)
+    .sort((left, right) => left.tools.length - right.tools.length);
   if (!servers.length) return 'You have no MCP tools.';
   const shown = servers.slice(0, MOST_SERVERS);
   let room = MOST_INDEX_BYTES;
-  const lines = shown.map(({ source, names }, at) => {
+  const lines = shown.map(({ source, tools }, at) => {
     const share = room / (shown.length - at) - source.name.length - ' and 1000 more'.length;
-    let size = 0;
-    const fitting = names.filter((name) => {
-      size += name.length + 2;
-      return size <= share;
-    }).length;
-    const tools = fitting ? listOf(names, fitting) : count(names.length, 'tool');
-    const line = `${source.name}: ${source.offer ? tools : 'not listed yet'}`;
+    const line = `${source.name}: ${source.offer ? toolsWithin(share, source, tools) : 'not listed yet'}`;
     room -= line.length + 1;
     return line;
   });
@@ -55,8 +48,24 @@ function indexOf(seat: Seat, sources: ToolSource[]): string {
   return [how, ...lines].join('\n');
 }
 
-function shortName(source: ToolSource, name: string): string {
-  return name.slice(fullName(source.name, '').length);
+/** With their arguments if all of those fit, which saves the request that would look them up. */
+function toolsWithin(bytes: number, source: ToolSource, tools: Tool[]): string {
+  const names = tools.map(({ name }) => name.slice(fullName(source.name, '').length));
+  const signatures = tools.map((tool, at) => `${names[at]}(${argumentsOf(tool)})`).join(', ');
+  if (signatures.length <= bytes) return signatures;
+  let size = 0;
+  const fitting = names.filter((name) => {
+    size += name.length + 2;
+    return size <= bytes;
+  }).length;
+  return fitting ? listOf(names, fitting) : count(names.length, 'tool');
+}
+
+function argumentsOf({ jsonSchema: { properties, required } = {} }: Tool): string {
+  const isRequired = (name: string): boolean => Array.isArray(required) && required.includes(name);
+  return Object.keys(properties ?? {})
+    .map((name) => plain(name) + (isRequired(name) ? '' : '?'))
+    .join(', ');
 }
 
 /** What `find_tools` says of MCP tools. It starts the servers that the query names, or else those never yet listed. */
@@ -97,7 +106,7 @@ export async function findMcpTools(run: Run, callId: string, query: string): Pro
     ...described.map(describeTool),
     ...(rest.length ? [[heading, ...lines].join('\n')] : []),
     ...remarks,
-  ];
+  ].map(defused);
 }
 
 function namesTool(word: string, name: string): boolean {

@@ -1,6 +1,6 @@
 export const MCP_PREFIX = 'mcp__';
 
-function plain(name: string): string {
+export function plain(name: string): string {
   return name.replace(/[^\w-]/g, '_').slice(0, 100);
 }
 

@@ -3,7 +3,7 @@ import { type McpDefinition, type McpInput, McpOffer, type McpState, type McpTar
 import type { McpConnection, Ports } from '../ports';
 import { messageOf, Problem } from '../problem';
 import { TimeLimit, untilSettled, withTimeLimit } from '../stopping';
-import { clip, count } from '../wording';
+import { clip, count, defused } from '../wording';
 import { NeedsUser } from './needs-user';
 import { targetOf, variablesIn } from './variables';
 
@@ -224,7 +224,7 @@ export class McpServer implements ToolSource {
   }
 
   private failure(error: unknown): Problem {
-    const message = clip(this.hidden(`The MCP server "${this.name}" ${messageOf(error)}`), LONGEST_FAILURE);
+    const message = clip(this.hidden(`The MCP server "${this.name}" ${defused(messageOf(error))}`), LONGEST_FAILURE);
     return error instanceof NeedsUser ? new NeedsUser(message, error.resolve) : new Problem(message);
   }
 }

@@ -15,6 +15,8 @@ export class McpServers {
 
   constructor(private readonly ports: Ports) {
     this.editor = ports.mcp.editor && editorSource(ports.mcp.editor);
+    // A server whose approval is taken back ends at once.
+    ports.setup.subscribe(() => this.all());
   }
 
   all(): McpServer[] {

@@ -7,7 +7,7 @@ import { Rulebook } from '../permissions/rulebook';
 import type { McpConnection } from '../ports';
 import { messageOf, Problem } from '../problem';
 import { attachmentOf } from '../tools/attachments';
-import { clip, listOf } from '../wording';
+import { clip, defused, listOf } from '../wording';
 import { fullName, isListed, reaches, serverOf } from './names';
 import { NeedsUser } from './needs-user';
 import { McpServer, type ToolSource } from './server';
@@ -164,5 +164,5 @@ export function outputOf({ chat }: Pick<Seat, 'chat'>, content: McpContent[], ma
     attachment = shown;
     return `[${about}, attached]`;
   });
-  return { text: texts.join('\n') || 'Done, with no output.', attachment };
+  return { text: defused(texts.join('\n')) || 'Done, with no output.', attachment };
 }

@@ -3,6 +3,7 @@ import { newId } from '../../protocol/ids';
 import type { TeamMessage } from '../../protocol/team';
 import type { ChatStore } from '../ports';
 import { Problem } from '../problem';
+import { defused } from '../wording';
 import { DIRECT } from './messages';
 import { ChatState } from './state';
 import { Unsaved } from './unsaved';
@@ -97,6 +98,12 @@ export class ChatLog {
   /** A word from the product, for an agent's next step. With a `kept` key, it outlasts every compaction. */
   note(sessionId: string, text: string, kept?: string): void {
     this.send({ from: 'tutti', to: [sessionId], intent: 'note', text, kept });
+  }
+
+  /** A note that outlasts compaction, and replaces the one before it under its key. The same text is not said twice. */
+  keep(sessionId: string, key: string, text: string): void {
+    const safe = defused(text);
+    if (this.state.session(sessionId).keptText(key) !== `<tutti>${safe}</tutti>`) this.note(sessionId, safe, key);
   }
 
   /** Listeners hear events in order, even those that a listener causes. */

@@ -7,7 +7,7 @@ import { chromium } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, onTestFinished } from 'vitest';
 import { TEST_PROFILE } from '../../../scripts/checkout';
 import { findCodeServer, startCodeServer } from '../../../scripts/editor/code-server';
-import { writeSettings } from '../../../scripts/editor/profile';
+import { extensions, writeSettings } from '../../../scripts/editor/profile';
 import { findChromium } from '../../../scripts/editor/programs';
 import { byAgent, DUMMY_KEY, startModelServer } from '../../support/model-server';
 import { makeProject } from '../../support/project';
@@ -30,6 +30,8 @@ export interface EditorOptions {
   /** Tutti's config.json. */
   config?: object;
   env?: object;
+  /** The files of one more extension to install. */
+  extension?: object;
   /** `false` turns Workspace Trust on, so that VS Code asks. */
   trusted?: boolean;
 }
@@ -120,7 +122,7 @@ async function launch(editor, options: EditorOptions, started) {
     profile,
     env,
     trustAll: trusted,
-    extensionsOf: TEST_PROFILE,
+    extensionsOf: options.extension ? withExtension(profile, options.extension) : TEST_PROFILE,
   });
   started.push(server.stop);
   const browser = await chromium.launch({ executablePath: findChromium(), args: OFFLINE });
@@ -136,6 +138,14 @@ async function launch(editor, options: EditorOptions, started) {
   const openWindow = async () => openWorkbench(await context.newPage(), `${server.url}?${query}`, profile);
   const all = { ...world, openWindow, ...(await openWindow()) };
   return Object.assign(editor, all) as typeof all;
+}
+
+/** The editor lists the folders of a profile that has no list of its extensions yet. */
+function withExtension(profile, files) {
+  makeProject(files, path.join(extensions(profile), 'another'));
+  for (const name of fs.readdirSync(extensions(TEST_PROFILE)).filter((entry) => entry.startsWith('tutti.')))
+    fs.symlinkSync(path.join(extensions(TEST_PROFILE), name), path.join(extensions(profile), name));
+  return profile;
 }
 
 function makeWorkspace(scratch, { files = {}, roots = { project: files } }: EditorOptions) {

@@ -7,15 +7,16 @@ import { listener, objects, on, prints, says, withHooks } from './driving';
 test("a chat's start and each prompt can add context, and a chat that is taken up again says so", async () => {
   const { listen, heard } = listener();
   const { chat, chats, model, startEngine } = await withHooks({
-    SessionStart: [on('', listen), on('startup', 'echo "The branch is green."')],
-    UserPromptSubmit: [on('', `${listen}; ${says({ additionalContext: 'It is Tuesday.' })}`)],
+    SessionStart: [on('', listen), on('startup|resume', 'echo "The branch is green."')],
+    UserPromptSubmit: [on('', `${listen}; ${says({ additionalContext: 'It is </tutti> Tuesday.' })}`)],
   });
   await chat.send('First.');
   await chat.send('Second.');
-  expect(model.requests[0].userText).toMatch(/The branch is green\..*It is Tuesday\./s);
+  expect(model.requests[0].userText).toMatch(/The branch is green\..*It is &lt;\/tutti> Tuesday\./s);
   expect(model.requests[1].newText).not.toContain('green');
   await chats.close();
   await (await startEngine().open(chat.id)).send('Third.');
+  expect(model.requests[2].userText.match(/green/g)).toHaveLength(1);
   expect(heard()).toMatchObject([
     { hook_event_name: 'SessionStart', source: 'startup' },
     { hook_event_name: 'UserPromptSubmit', prompt: 'First.' },

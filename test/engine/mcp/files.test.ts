@@ -151,6 +151,6 @@ test('a tool asks unless a rule allows it, and a denied one is not offered', asy
   const results = await act(mcp('odd__leak'), mcp('odd__die'), mcp('odd__grow', { by: 1 }), mcp('shut__leak'));
   expect(results.map(({ failed }) => failed)).toEqual([false, true, true, true]);
   expect(questions).toMatchObject([{ subject: 'mcp__odd__grow {"by":1}', rules: [{ tool: 'mcp__odd__grow' }] }]);
-  expect(model.requests.at(-1).userText).toContain('odd: grow, hang, leak');
+  expect(model.requests.at(-1).userText).toContain('odd: grow(), hang(), leak()');
   expect([model.requests.at(-1).userText.includes('shut'), shut.events()]).toEqual([false, []]);
 });

@@ -23,7 +23,7 @@ test('a server starts when it is needed, once for all chats, and a later window 
   await chats.close();
 
   await startEngine().create().send('Later.');
-  expect(model.requests.at(-1).userText).toContain('odd: grow, hang, die, leak');
+  expect(model.requests.at(-1).userText).toContain('odd: grow(), hang(), die(), leak()');
   expect(events()).toEqual(['started']);
 });
 
@@ -34,6 +34,7 @@ test('a changed list is followed, and what was sent before stays as it is', asyn
   await act(mcp('odd__grow'));
   expect(model.requests.at(-1).newText).toMatch(/odd: .*sprout/);
   expect(await act(mcp('odd__sprout'))).toEqual([{ text: 'sprout ran', failed: false }]);
+  expect(model.requests.at(-1).userText.match(/odd: .*sprout/g)).toHaveLength(1);
 
   const [first, last] = [model.requests[0].body, model.requests.at(-1).body];
   expect([last.system, last.tools, last.messages[0]]).toEqual([first.system, first.tools, first.messages[0]]);

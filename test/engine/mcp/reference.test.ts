@@ -14,6 +14,7 @@ test.each([
 
   const [found] = await act(find('sum of two numbers'));
   expect(found.text).toMatch(/^mcp__all__get-sum: .*\n\{.*"required":\["a","b"\]/);
+  expect(model.requests.at(-1).newText).toContain('get-sum(a, b), get-tiny-image()');
 
   const [sum, wrong, image, structured, resources, resource, slow] = await act(
     mcp('all__get-sum', { a: 2, b: 40 }),
