@@ -27,14 +27,14 @@ export function terminalPorts(folder: string, env: NodeJS.ProcessEnv): TerminalP
   };
   trust.subscribe((change) => change === 'decided' && forget());
   const { encoding, excludes } = readEditorSettings(root);
-  const ports = nodePorts({
+  const ports: NodePorts = nodePorts({
     home,
     env,
     trust,
     mcp: terminalMcp(home, env),
     roots: [{ name: path.basename(root), path: root }],
     settings(): Settings {
-      loaded ??= loadSettings(home, root, trust);
+      loaded ??= loadSettings(home, root, trust, ports.setup.current().agents);
       return loaded;
     },
     files: new DiskFiles(() => encoding),

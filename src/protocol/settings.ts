@@ -3,6 +3,7 @@ import { EditingMode } from './changes';
 import { ContextSettings } from './context';
 import { Chain, Effort, MODEL_SETTINGS, ModelName } from './models';
 import { Rules } from './permissions';
+import type { AgentFile } from './setup';
 
 export const Rights = z.enum(['read', 'plan', 'write']);
 /** `read` changes nothing; `plan` may also write plan files; `write` may edit and run commands. */
@@ -120,7 +121,10 @@ export const Settings = z.strictObject({
     .default(20)
     .describe('The largest file that agents read or change, and that snapshots cover, in MB.'),
 });
-export type Settings = z.infer<typeof Settings>;
+export type Settings = z.infer<typeof Settings> & {
+  /** No setting, but read with them: `roles` can override these too. */
+  agents?: readonly AgentFile[];
+};
 
 /** A repository's values wait for approval: they skip the user's review, spend their money, or widen an agent's reach. */
 export const USER_ONLY_SETTINGS: readonly (keyof Settings)[] = [

@@ -36,17 +36,16 @@ export interface RuleFile extends Sourced {
   line: number;
 }
 
-/** A model by its name, a category, or the model of whoever calls. */
+/** A model by its name, and the category to use where that cannot be had. With neither, it is the chat's model. */
 export interface ModelWish {
   model?: string;
   category?: string;
-  inherits?: boolean;
 }
 
 export interface Restrictions {
   rights: 'read' | 'write';
   tools: string[];
-  /** Names with wildcards. The last match decides, and one that starts with `!` takes away. */
+  /** Names, which may have wildcards. */
   delegates: string[];
   permissions: Rule[];
 }
@@ -72,6 +71,8 @@ export interface Prompted extends Named, ModelWish {
 }
 
 export interface SkillFile extends Prompted {
+  /** Holds its side files. */
+  folder: string;
   forAgents: boolean;
   forUser: boolean;
 }

@@ -3,6 +3,7 @@ import { excludeGlobs } from '../adapters/config/editor-settings';
 import { loadSettings } from '../adapters/config/settings';
 import { StoredTrust } from '../adapters/config/trust';
 import type { Home } from '../adapters/node/home';
+import type { SetupFiles } from '../engine/ports';
 import { messageOf } from '../engine/problem';
 import { Settings, USER_ONLY_EDITOR_SETTINGS } from '../protocol/settings';
 import { workspaceRoots } from './folders';
@@ -13,6 +14,7 @@ export class Configuration implements vscode.Disposable {
   readonly onDidChange = this.changed.event;
   readonly trust: StoredTrust;
   private loaded?: Settings;
+  private setup?: SetupFiles;
   private readonly watching = vscode.Disposable.from(
     this.changed,
     vscode.workspace.onDidChangeConfiguration((event) => event.affectsConfiguration('tutti') && this.reload()),
@@ -31,6 +33,7 @@ export class Configuration implements vscode.Disposable {
       this.home,
       workspaceRoots()[0]?.path,
       this.trust,
+      this.setup?.current().agents ?? [],
       editorLayer('globalValue'),
       editorLayer('workspaceValue'),
     );
@@ -46,6 +49,12 @@ export class Configuration implements vscode.Disposable {
     }
   }
 
+  /** The agents in these files join the roles. */
+  use(setup: SetupFiles | undefined): void {
+    this.setup = setup;
+    this.loaded = undefined;
+  }
+
   reload(): void {
     this.loaded = undefined;
     this.changed.fire();
@@ -59,7 +68,7 @@ export class Configuration implements vscode.Disposable {
 /** Only what someone set: VS Code's copy of a default must not hide a value in `config.json`. */
 function editorLayer(scope: 'globalValue' | 'workspaceValue'): Record<string, unknown> {
   const section = vscode.workspace.getConfiguration('tutti');
-  const entries = (Object.keys(Settings.shape) as (keyof Settings)[]).map((key) => {
+  const entries = (Object.keys(Settings.shape) as (keyof typeof Settings.shape)[]).map((key) => {
     const isBarred = scope === 'workspaceValue' && USER_ONLY_EDITOR_SETTINGS.includes(key);
     return [key, isBarred ? undefined : section.inspect(key)?.[scope]] as const;
   });

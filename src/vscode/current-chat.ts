@@ -107,6 +107,7 @@ export class CurrentChat {
 
   private async start(): Promise<void> {
     this.engine = startEngine(this.parts);
+    this.parts.configuration.use(this.engine?.ports.setup);
     const { chats, ports } = this.engine ?? {};
     if (!chats || !ports) return this.switched.fire();
     const last = this.parts.context.workspaceState.get<string>(LAST_CHAT);

@@ -5,6 +5,7 @@ import { Problem } from '../../engine/problem';
 import { ROLE_NAMES, roles } from '../../engine/roles/roles';
 import { TOOL_NAMES } from '../../engine/tools/catalogue';
 import { Settings } from '../../protocol/settings';
+import type { AgentFile } from '../../protocol/setup';
 import type { Home } from '../node/home';
 import { readJsonObject } from './json-file';
 import { consentOf, takeInProviders } from './model-settings';
@@ -16,9 +17,12 @@ export function loadSettings(
   home: Home,
   root: string | undefined,
   trust: Trust,
+  agents: readonly AgentFile[],
   editor: Layer = {},
   workspace: Layer = {},
 ): Settings {
+  const roleNames = [...ROLE_NAMES, ...agents.map(({ name }) => name)];
+  const checked = (layer: Layer, source: string): Layer => checkedLayer(layer, source, roleNames);
   const projectFile = root ? path.join(root, '.tutti', 'config.json') : home.configFile;
   // With the home folder open as the workspace, the two files are one, and it is the user's.
   const project = projectFile === home.configFile ? {} : checked(readJsonObject(projectFile), projectFile);
@@ -27,7 +31,7 @@ export function loadSettings(
   const user = checked(readJsonObject(home.configFile), home.configFile);
   const own = overlay(user, checked(editor, 'The "tutti" settings'));
   const shipped = [checked(workspace, 'The workspace\'s "tutti" settings'), project];
-  const settings = Settings.parse([consentOf(own), own, ...shipped].reduce(overlay));
+  const settings: Settings = { ...Settings.parse([consentOf(own), own, ...shipped].reduce(overlay)), agents };
   takeInProviders(settings);
   const sourced = [
     withSources(user, home.configFile),
@@ -59,12 +63,12 @@ function overlay(lower: Layer, upper: Layer): Layer {
 }
 
 /** Gives the layer as it was written, with no defaults filled in, or throws with all that is wrong in it. */
-function checked({ $schema: _editorHint, ...layer }: Layer, source: string): Layer {
+function checkedLayer({ $schema: _editorHint, ...layer }: Layer, source: string, roleNames: string[]): Layer {
   if (!Object.keys(layer).length) return layer;
   const { data, error } = ConfigFile.safeParse(layer);
   const faults = (error?.issues ?? []).map(describe);
   for (const [name, { tools = [], delegates = [] }] of Object.entries(data?.roles ?? {})) {
-    faults.push(...unknown('role', [name, ...delegates], ROLE_NAMES), ...unknown('tool', tools, TOOL_NAMES));
+    faults.push(...unknown('role', [name, ...delegates], roleNames), ...unknown('tool', tools, TOOL_NAMES));
   }
   if (faults.length) throw new Problem(`${source}: ${faults.join(' ')}`);
   const { mcpServers: _servers, hooks: _hooks, ...settings } = layer;

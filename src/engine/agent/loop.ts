@@ -7,6 +7,8 @@ import { atStart, StopHooks } from '../hooks/around-runs';
 import { tellUser } from '../hooks/fire';
 import { shareMcpIndex } from '../mcp/finding';
 import { failureOf, Problem } from '../problem';
+import { shareLibrary } from '../setup/library';
+import { shareOwnSkills } from '../setup/skills';
 import { Stop } from '../stopping';
 import { OutOfBudget } from '../team/budgets';
 import { Stopwatch } from '../team/stopwatch';
@@ -44,6 +46,8 @@ export async function runAgent(seat: Seat): Promise<RunResult> {
     await chat.host.models.learn(run.model, signal);
     startEpochIfChanged(run);
     await shareMemoryIndex(run);
+    shareLibrary(run);
+    await shareOwnSkills(run);
     await atStart(run);
     result.outcome = await takeSteps(run, result);
   } catch (error) {

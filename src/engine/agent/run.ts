@@ -53,6 +53,8 @@ export interface Seat extends Route {
   /** For a plan's node: its place in the plan's queue, and the commands that the user approved for the plan. */
   precedence?: Precedence;
   approvedChecks?: ReadonlySet<string>;
+  /** What a command's or a skill's file allows its inline shell. Every other rule comes after these. */
+  preallowed?: readonly Rule[];
 }
 
 /** One agent at work, from a message until it has nothing more to do. */
@@ -121,6 +123,8 @@ export interface Tool<Input = unknown> {
   effect: Effect;
   /** Reached through `find_tools` and `use_tool`, so that it costs no tokens until it is wanted. */
   rare?: boolean;
+  /** A rare tool that a message introduces once there is a use for it. */
+  unlisted?: boolean;
   /** It is judged by its name, and needs approval unless a rule allows it. */
   asks?: boolean;
   only?: 'lead' | 'child';

@@ -1,6 +1,7 @@
 import path from 'node:path';
 import type { Rule } from '../../protocol/permissions';
 import type { PathUse, Seat } from '../agent/run';
+import { isForAgents } from '../setup/readable';
 import type { Place } from '../work-area/paths';
 import { isAbsolutePattern, isBlanket, literalPath, pathMatcher, withForwardSlashes } from './patterns';
 import { isPlanFile } from './rights';
@@ -121,7 +122,7 @@ export class PathRules {
     const pattern = holdsHome(folder) ? literalPath(place.file) : `${literalPath(folder)}/**`;
     const offer: Rule | undefined = holdsHome(place.file) ? undefined : { tool: family[0], pattern, action: 'allow' };
     const fallback: Verdict =
-      family === READERS && repositories.some(isIn)
+      family === READERS && (repositories.some(isIn) || isForAgents(ports.setup.current(), paths, place.file))
         ? { ...ALLOWED, offer }
         : { action: 'ask', reason: `${place.label} is outside the workspace.`, offer };
     const covers = (rule: Rule): boolean =>

@@ -44,7 +44,7 @@ export class Rulebook {
 
   constructor(private readonly seat: Seat) {
     const { ports } = seat.chat.host;
-    const common = [...ports.setup.current().permissions, ...ports.settings().permissions];
+    const common = [...(seat.preallowed ?? []), ...ports.setup.current().permissions, ...ports.settings().permissions];
     this.home = ports.userHome;
     this.lists = [...new Set(lineageOf(seat).map((own) => (own.length ? [...common, ...own] : common)))];
   }

@@ -1,5 +1,6 @@
 import type { Rule } from '../../protocol/permissions';
 import type { Budget, Capabilities, Rights } from '../../protocol/settings';
+import type { AgentFile } from '../../protocol/setup';
 import advisor from './prompts/advisor.md';
 import analyst from './prompts/analyst.md';
 import coder from './prompts/coder.md';
@@ -30,10 +31,16 @@ export interface RoleRecord {
   budget?: Budget;
   capabilities: Capabilities;
   prompt: string;
+  /** Skills that it starts with. */
+  skills?: readonly string[];
+  /** As a child it runs on the lead's model, unless the user chose another for it. */
+  takesChatModel?: boolean;
+  /** The file that it comes from, unless it is built in. */
+  origin?: AgentFile;
 }
 
 const MESSAGING = ['post', 'follow', 'ask_parent', 'skill_query'];
-const READING = ['read', 'glob', 'grep', 'language', ...MESSAGING, 'notes', 'recall', 'memory', 'mcp__*'];
+const READING = ['read', 'glob', 'grep', 'language', ...MESSAGING, 'notes', 'recall', 'memory', 'skill', 'mcp__*'];
 const CODING = [...READING, 'edit', 'write', 'move', 'delete', 'rename', 'notebook', 'bash', 'job', 'question', 'todo'];
 const READERS = ['researcher', 'librarian', 'advisor', 'analyst', 'critic', 'viewer'];
 const SPECIALISTS = ['coder', 'worker', ...READERS];

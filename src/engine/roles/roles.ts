@@ -1,7 +1,11 @@
 import { Rights, type RoleSettings, type Settings } from '../../protocol/settings';
+import { matchesText } from '../permissions/patterns';
 import { Problem } from '../problem';
+import { agentName, standInFor } from '../setup/names';
+import { listOf } from '../wording';
 import { BUILT_IN_ROLES, type RoleRecord } from './built-in';
 import { categoryNamed } from './categories';
+import { recordsOf } from './from-files';
 
 /** A role with the user's overrides. */
 export type Role = RoleRecord & Pick<RoleSettings, 'model' | 'effort' | 'fallback'>;
@@ -9,16 +13,21 @@ export type Role = RoleRecord & Pick<RoleSettings, 'model' | 'effort' | 'fallbac
 export const DEFAULT_LEAD = 'commander';
 export const ROLE_NAMES: readonly string[] = BUILT_IN_ROLES.map(({ name }) => name);
 
+const MOST_NAMED = 40;
+
 const resolved = new WeakMap<Settings, Role[]>();
 
 /** Those that are enabled. */
 export function roles(settings: Settings): Role[] {
   let all = resolved.get(settings);
   if (!all) {
-    all = BUILT_IN_ROLES.flatMap((record) => {
+    all = recordsOf(settings).flatMap((record) => {
       const { disabled, capabilities, ...own } = settings.roles[record.name] ?? {};
       const category = categoryNamed(own.category ?? record.category, settings).name;
-      return disabled ? [] : { ...record, ...own, category, capabilities: { ...record.capabilities, ...capabilities } };
+      const takesChatModel = record.takesChatModel && !own.model && !own.category;
+      const model = own.category ? undefined : record.model;
+      const role = { ...record, model, ...own, category, takesChatModel };
+      return disabled ? [] : { ...role, capabilities: { ...record.capabilities, ...capabilities } };
     });
     resolved.set(settings, all);
   }
@@ -35,19 +44,44 @@ export function specialists(settings: Settings): Role[] {
 
 /** The roles that an agent may give tasks to, at its depth. The lead's is 0. */
 export function delegatesOf(role: Role, depth: number, settings: Settings): Role[] {
-  return depth < settings.team.maxDepth
-    ? specialists(settings).filter(({ name }) => role.delegates.includes(name))
-    : [];
+  if (depth >= settings.team.maxDepth || !role.delegates.length) return [];
+  const callsFiles = !role.origin && !settings.roles[role.name]?.delegates;
+  return specialists(settings).filter(({ name, rights, origin }) => {
+    if (origin && callsFiles) return role.rights === 'write' || rights === 'read';
+    const names = [name, ...(origin?.aliases ?? [])];
+    // A wildcard leaves out the agent itself, and the default lead.
+    const mayBeGuessed = name !== role.name && name !== DEFAULT_LEAD;
+    return role.delegates.some((pattern) =>
+      pattern.includes('*')
+        ? mayBeGuessed && matchesText(pattern, name)
+        : names.includes(pattern) || standInFor(pattern) === name,
+    );
+  });
 }
 
 export function leadNamed(name: string, settings: Settings): Role {
   return pick(name, leads(settings), 'lead a chat');
 }
 
+/** By its name, by an alias, or by another tool's name for it. */
+export function findRole(written: string, among: Role[]): Role | undefined {
+  const name = agentName(written);
+  return (
+    among.find((role) => role.name === name) ??
+    among.find((role) => role.origin?.aliases.includes(name)) ??
+    among.find((role) => role.name === standInFor(name))
+  );
+}
+
 export function pick(name: string, among: Role[], purpose: string): Role {
-  const role = among.find((candidate) => candidate.name === name.toLowerCase());
+  const role = findRole(name, among);
   if (role) return role;
-  throw new Problem(`No agent named "${name}" can ${purpose}. Choose from: ${among.map((r) => r.name).join(', ')}.`);
+  throw new Problem(
+    `No agent named "${name}" can ${purpose}. Choose from: ${listOf(
+      among.map((r) => r.name),
+      MOST_NAMED,
+    )}.`,
+  );
 }
 
 export function narrower(left: Rights, right: Rights): Rights {

@@ -42,9 +42,12 @@ function remarks(...all: (string | undefined | false)[]): string {
 }
 
 function delegationTable(callable: Role[], settings: Settings, priceClassOf: PriceClass): string {
-  const rows = callable.map(
-    (role) => `- ${role.name}${remarks(role.rights === 'read' && 'read-only', priceClassOf(role))}: ${role.summary}`,
-  );
+  // Agents from files are listed in a message, which can change without a new epoch.
+  const rows = callable
+    .filter(({ origin }) => !origin)
+    .map(
+      (role) => `- ${role.name}${remarks(role.rights === 'read' && 'read-only', priceClassOf(role))}: ${role.summary}`,
+    );
   const worker = callable.find(({ name }) => name === 'worker');
   const kinds =
     worker &&

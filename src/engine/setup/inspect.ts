@@ -1,11 +1,15 @@
 import { isAbsolute } from 'node:path';
-import type { RuleFile, SetupProblem } from '../../protocol/setup';
+import type { Prompted, RuleFile, SetupProblem } from '../../protocol/setup';
 import type { Host } from '../host';
 import { describeRoute, type RoleRoute, teamRoutes } from '../models/team-routes';
 import { BadLine, messageOf } from '../problem';
 import { type Role, roles } from '../roles/roles';
+import { clip } from '../wording';
 import type { Entry } from './entry';
 import { withImports } from './imports';
+
+const LONGEST_ABOUT = 60;
+
 import { hookEntry, serverEntries } from './program-entries';
 
 export interface Inspection {
@@ -41,8 +45,8 @@ export async function inspect(host: Host): Promise<Inspection> {
   }));
   return {
     agents: team.map((role) => withRoute(agentEntry(role), routes)),
-    skills: [],
-    commands: [],
+    skills: loaded.skills.map(promptEntry),
+    commands: loaded.commands.map(promptEntry),
     rules: loaded.rules.map(ruleEntry),
     mcpServers: serverEntries(host),
     hooks: loaded.hooks.map(hookEntry),
@@ -51,9 +55,14 @@ export async function inspect(host: Host): Promise<Inspection> {
   };
 }
 
-function agentEntry({ name, summary, mode, rights, tools, delegates, category }: Role): Entry {
-  const about = `${mode}, ${rights}`;
-  return { name, source: 'built in', about, description: summary, mode, rights, tools, delegates, category };
+function agentEntry({ name, summary, mode, rights, tools, delegates, category, permissions, origin }: Role): Entry {
+  const { file: source = 'built in', from, aliases, notes } = origin ?? {};
+  const does = { mode, rights, tools, delegates, category, permissions };
+  return { name, source, about: `${mode}, ${rights}`, description: summary, from, aliases, notes, ...does };
+}
+
+function promptEntry({ file, text: _text, ...fields }: Prompted): Entry {
+  return { ...fields, source: file, about: clip(fields.description, LONGEST_ABOUT) };
 }
 
 function withRoute(agent: Entry, routes: RoleRoute[]): Entry {

@@ -5,6 +5,7 @@ import type { Route } from '../models/routing';
 import { judgeTask, settle } from '../permissions/permit';
 import { Problem } from '../problem';
 import { delegatesOf, pick, type Role } from '../roles/roles';
+import { skillsOf } from '../setup/skills';
 import { listOf } from '../wording';
 import type { Match } from './matching';
 
@@ -35,7 +36,8 @@ export function callableBy(seat: Seat): Role[] {
 export function routeIn({ host, log: { state } }: ChatParts, role: Role, category?: string): Route {
   const chatModel = state.configured.model ?? '';
   const author = state.sessions.get(state.journal.changes.at(-1)?.sessionId ?? '')?.model ?? chatModel;
-  return host.models.route(role, { chatModel, category, author });
+  const wished = role.takesChatModel && chatModel ? { ...role, model: chatModel } : role;
+  return host.models.route(wished, { chatModel, category, author });
 }
 
 export function newAssignment(chat: ChatParts, role: Role, why: string, category?: string): Assignment {
@@ -64,15 +66,11 @@ async function choose(parent: Seat, { agent, category, needs, taskId }: Wanted):
   throw new Problem(noMatch(needs, callable));
 }
 
-export async function matches(
-  { chat }: Seat,
-  needs: readonly string[],
-  among: Role[],
-  rights: Rights,
-): Promise<Match[]> {
-  const { rankRoles } = await import('./matching');
+export async function matches(seat: Seat, needs: readonly string[], among: Role[], rights: Rights): Promise<Match[]> {
+  const { chat } = seat;
+  const { rankWithSkills } = await import('./matching');
   const { gate, degraded } = chat.host;
-  return rankRoles(needs, among, {
+  return rankWithSkills(needs, among, skillsOf(seat), {
     rights,
     load: (role) => gate.load(routeIn(chat, role).model),
     isDegraded: (role) => degraded.has(role.name, routeIn(chat, role).model),
@@ -80,7 +78,9 @@ export async function matches(
 }
 
 export function noMatch(needs: readonly string[], among: Role[]): string {
-  const offers = among.map(({ name, capabilities }) => `${name}: ${listOf(capabilities.produces)}`);
+  const offers = among
+    .filter(({ origin }) => !origin)
+    .map(({ name, capabilities }) => `${name}: ${listOf(capabilities.produces)}`);
   return [`No available agent matches all of: ${needs.join(', ')}. What they can do:`, ...offers].join('\n');
 }
 

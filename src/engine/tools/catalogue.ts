@@ -24,6 +24,7 @@ import { question } from './question';
 import { read } from './read';
 import { recall } from './recall';
 import { rename } from './rename';
+import { skill } from './skill';
 import { skillQuery } from './skill-query';
 import { task } from './task';
 import { tasks } from './tasks';
@@ -35,7 +36,7 @@ import { write } from './write';
 const TOOLS: readonly Tool[] = [
   ...[read, glob, grep, edit, write, move, deleteFile, notebook, bash, job, diff, webFetch, webSearch],
   ...[question, todo, post, follow, askParent, skillQuery, language, rename],
-  ...[notes, recall, memory],
+  ...[notes, recall, memory, skill],
 ];
 
 /** These come with the right to delegate, whatever a role lists. */

@@ -48,7 +48,7 @@ export const FIND_TOOLS = 'find_tools';
 
 /** Rare tools are only named, and are reached through a fixed pair, so that the list stays short and never changes. */
 export function offeredSpecs(tools: readonly Tool[]): ToolSpec[] {
-  const rare = tools.filter((tool) => tool.rare).map(({ name }) => name);
+  const rare = tools.filter((tool) => tool.rare && !tool.unlisted).map(({ name }) => name);
   return tools
     .filter((tool) => !tool.rare)
     .map(specOf)

@@ -149,7 +149,17 @@ export class SetupLoader implements SetupFiles {
     try {
       const root = top ? folder : this.roots[0].path;
       const text = readText(real, stat, place.mostMb);
-      return place.read({ file, relative, from: place.from, shipped: top !== undefined, root, text, trust, dependOn });
+      return place.read({
+        file,
+        real,
+        relative,
+        from: place.from,
+        shipped: top !== undefined,
+        root,
+        text,
+        trust,
+        dependOn,
+      });
     } catch (error) {
       return faultOf(file, error);
     }

@@ -4,6 +4,8 @@ import type { Dialect, Setup } from '../../../protocol/setup';
 /** One file that was found, as a reader gets it. */
 export interface Source {
   file: string;
+  /** Where it is once links are followed. */
+  real: string;
   /** Its path from the place's folder, with forward slashes; or its name, if the place is one file. */
   relative: string;
   from: Dialect;

@@ -1,0 +1,43 @@
+import type { Settings } from '../../protocol/settings';
+import type { AgentFile, ModelWish } from '../../protocol/setup';
+import { BUILT_IN_ROLES, type RoleRecord } from './built-in';
+import { categories } from './categories';
+
+const MOST_STEPS = { subagent: 300, all: 2000, primary: 2000 };
+
+export type Wished = RoleRecord & { model?: string };
+
+/** Other tools have no categories, so one that is not known here is only a label. */
+export function wishedModel({ model, category }: ModelWish, settings: Settings): ModelWish {
+  return { model, category: category && Object.hasOwn(categories(settings), category) ? category : undefined };
+}
+
+/** The built-in roles, then the agents in files. One with a built-in role's name takes that role's place. */
+export function recordsOf(settings: Settings): Wished[] {
+  const own = new Map(settings.agents?.map((agent) => [agent.name, recordOf(agent, settings)]));
+  const builtIn = BUILT_IN_ROLES.flatMap((record): Wished[] => {
+    const rival = own.get(record.name);
+    if (!rival) return [record];
+    own.delete(record.name);
+    if (rival.mode === 'subagent')
+      return record.mode === 'subagent' ? [rival] : [{ ...record, mode: 'primary' }, rival];
+    // Who picks the planner as lead counts on its rights, whatever a file says.
+    const held = record.mode === 'subagent' || rival.rights === 'read' ? rival : { ...rival, rights: record.rights };
+    return rival.mode === 'primary' && record.mode !== 'primary' ? [held, { ...record, mode: 'subagent' }] : [held];
+  });
+  return [...builtIn, ...own.values()];
+}
+
+function recordOf(agent: AgentFile, settings: Settings): Wished {
+  const { name, mode, description, rights, permissions, tools, delegates, prompt, skills, aliases } = agent;
+  const { model, category } = wishedModel(agent, settings);
+  return {
+    ...{ name, mode, rights, permissions, tools, delegates, prompt, skills, model },
+    summary: description,
+    category: category ?? (mode === 'subagent' ? 'standard' : 'deep'),
+    takesChatModel: !model && !category,
+    maxSteps: agent.maxSteps ?? MOST_STEPS[mode],
+    capabilities: { takes: [description], produces: aliases, needs: 'read', notFor: [] },
+    origin: agent,
+  };
+}
