@@ -36,6 +36,15 @@ const editor = shareEditor({
   },
 });
 
+test("another extension's tool is offered, and runs once it is approved", async () => {
+  const request = await ask(editor, [calls(mcp('vscode__forecast', { town: 'Leeds' }))]);
+  await editor.panel.getByRole('button', { name: 'Allow', exact: true }).waitFor();
+  await editor.screenshot('mcp approval');
+  await clickInPanel(editor, 'Allow');
+  expect(await request.finished()).toEqual([{ text: 'Rain in Leeds', failed: false }]);
+  expect(editor.requestsOf(request.prompt)[0].userText).toContain('vscode: forecast(town?)');
+});
+
 test("a server's input is asked for in the editor, and Manage MCP Servers forgets it", async () => {
   const request = await ask(editor, [calls(mcp('all__get-env'))]);
   await editor.panel.getByText('needs a value from you').waitFor();
