@@ -131,7 +131,7 @@ export class Chats {
 
   /** For a host that is closing. Open previews stay open. */
   async close(): Promise<void> {
-    await Promise.all(this.busy().map((chat) => chat.stop('interrupted')));
+    await Promise.all([...this.opened.values()].map(windDown));
     await Promise.all([this.host.mcp.close(), this.host.commands.settled()]);
   }
 
@@ -147,6 +147,14 @@ export class Chats {
     await settle(chat);
     return chat;
   }
+}
+
+/** An Accept or an undo that is under way is finished, and a message that is on its way starts nothing. */
+async function windDown(chat: Chat): Promise<void> {
+  const unsubscribe = chat.log.subscribe(({ type }) => type === 'run.started' && void chat.stop('interrupted'));
+  await chat.stop('interrupted');
+  await chat.log.released();
+  unsubscribe();
 }
 
 /** Brings a chat up to date, and marks a run as interrupted if no host is at work on it. */

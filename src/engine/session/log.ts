@@ -68,6 +68,11 @@ export class ChatLog {
     }
   }
 
+  /** Resolves when this host has finished all that it holds the log for. */
+  async released(): Promise<void> {
+    if (this.holders) await this.next(() => !this.holders, new AbortController().signal);
+  }
+
   /** Takes the log over for a moment, unless another host is at work on it or the disk is full. */
   async holdIfFree(): Promise<void> {
     try {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { DiskFiles } from '../../../src/adapters/node/disk';
 import { calls } from '../../support/model-server';
-import { ALL, startChat } from '../../support/tutti';
+import { ALL, nextEvent, startChat } from '../../support/tutti';
 import { bash, delegate, edit, lines, ofAgent, ofFile, read, remove, treeOf, write } from './driving';
 
 const ORIGINAL = lines('a b c d e');
@@ -202,4 +202,14 @@ test('typing between the reading of a file and its writing is kept', async () =>
   };
   await chat.undo.revert(ALL);
   expect([project.read('f'), project.read('g')]).toEqual([ORIGINAL, 'g\ntyped\n']);
+});
+
+test('a host that closes finishes the undo that is under way', async () => {
+  const { chat, chats, act, project } = await start();
+  await act(edit('f', 'a', 'A'), edit('g', 'g', 'G'));
+  const begun = nextEvent(chat, 'writer.changed');
+  void chat.undo.revert(ALL);
+  await begun;
+  await chats.close();
+  expect([project.read('f'), project.read('g'), chat.log.store.isLocked()]).toEqual([ORIGINAL, 'g\n', false]);
 });
