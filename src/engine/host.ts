@@ -6,6 +6,7 @@ import { Models } from './models/models';
 import type { Ports } from './ports';
 import { Degraded } from './team/degraded';
 import { Gate } from './team/gate';
+import { Writers } from './team/writers';
 import { WorkspacePaths } from './work-area/paths';
 
 /** With nobody to ask, whatever would ask is approved, or is refused. */
@@ -18,6 +19,7 @@ export class Host {
   readonly models: Models;
   readonly finder: Finder;
   readonly mcp: McpServers;
+  readonly writers = new Writers();
   readonly fileQueue = new FileQueue();
   readonly gate = new Gate(() => this.ports.settings().concurrency);
   readonly degraded = new Degraded();

@@ -113,7 +113,8 @@ export class Lead {
         : this.running;
     }
     this.running = tree.grow(this.id, tree.signal, async (signal) => {
-      this.lastResult = await this.chat.run(this.seat(signal));
+      const seat = this.seat(signal);
+      this.lastResult = await this.chat.host.writers.during(seat, () => this.chat.run(seat));
       // The last command's changes belong to this run.
       await this.workspace.scanned;
       return this.lastResult;

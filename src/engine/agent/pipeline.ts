@@ -11,6 +11,7 @@ import { messageOf, Problem } from '../problem';
 import { Unsaved } from '../session/unsaved';
 import { clip } from '../wording';
 import { PrivateCopy } from '../work-area/private-copy';
+import { sideBySide } from './grouping';
 import type { Run, ToolOutput } from './run';
 import { type ValidCall, validate } from './validate';
 
@@ -33,7 +34,15 @@ const LONGEST_SUBJECT = 2000;
 /** Takes each call of a reply through validate → hooks → permission → run → bound → record. */
 export async function runCalls(run: Run, calls: Call[]): Promise<void> {
   const batch = new Batch(run);
-  for (const group of groupsOf(calls.map((call) => ({ call, valid: validate(run, call) })))) {
+  const steps: Step[] = calls.map((call) => ({ call, valid: validate(run, call) }));
+  while (steps.length) {
+    const group = steps.splice(
+      0,
+      await sideBySide(
+        run,
+        steps.map(({ valid }) => valid),
+      ),
+    );
     const valid = group.flatMap((step) => (step.valid instanceof Problem ? [] : step.valid));
     // Commands and other agents must see the edits that came before them.
     if (valid.some(({ tool }) => tool.effect === 'command' || tool.effect === 'delegate' || tool.seesLandedEdits))
@@ -52,19 +61,6 @@ export function refuseCalls(run: Run, calls: Call[], text: string): void {
     chat.log.append({ type: 'tool.started', sessionId, callId, name, subject: '' });
     chat.log.append({ type: 'tool.finished', sessionId, callId, status: 'failed', text });
   }
-}
-
-/** Neighbouring calls that change nothing themselves run side by side; any other runs alone. */
-function groupsOf(steps: Step[]): Step[][] {
-  const isParallel = ({ valid }: Step): boolean =>
-    valid instanceof Problem || (valid.tool.effect !== 'edit' && valid.tool.effect !== 'command');
-  const groups: Step[][] = [];
-  for (const step of steps) {
-    const last = groups.at(-1);
-    if (last?.[0] && isParallel(last[0]) && isParallel(step)) last.push(step);
-    else groups.push([step]);
-  }
-  return groups;
 }
 
 /** The calls of one reply. Their edits gather in a draft and land together, and their results wait for that. */

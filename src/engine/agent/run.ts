@@ -93,6 +93,8 @@ export interface ToolContext {
   places: Place[];
   /** A command was allowed on the understanding that it runs in the sandbox. */
   confined: boolean;
+  /** The command is known to change nothing. */
+  harmless?: boolean;
   /** The version of a file that the agent knows. */
   seen(file: string): Sighting | undefined;
   /** This call and its neighbours start more than one writer. */

@@ -1,10 +1,13 @@
 import type { Approval } from '../../protocol/events';
 import { type Rule, ruleText } from '../../protocol/permissions';
 import type { PathUse, Run, Seat, Tool } from '../agent/run';
+import { clip } from '../wording';
 import type { Place } from '../work-area/paths';
 import { Refusal } from './approvals';
 import { judgeParts, type Setting } from './command-rules';
 import { analyseCommand } from './commands/analyse';
+import { type Analysis, isHarmless } from './commands/analysis';
+import { disturbsWriters, lossOf, waitForWriters } from './git-commands';
 import { familyOf, PathRules } from './path-rules';
 import { allows, isPlanFile, PLANS_FOLDER } from './rights';
 import { ALLOWED, NO_RULE, Rulebook, refusalOf, strictest, type Verdict } from './rulebook';
@@ -27,6 +30,8 @@ export interface Permit {
   places: Place[];
   /** A command was allowed on the understanding that it runs in the sandbox. */
   confined: boolean;
+  /** A command is known to change nothing. */
+  harmless?: boolean;
 }
 
 export interface CommandRequest {
@@ -45,7 +50,7 @@ type Asked = Pick<Approval, 'callId' | 'kind' | 'subject' | 'offersSandbox'>;
 /** Resolves a call's paths and gets whatever approval it needs, or throws a `Refusal`. */
 export async function permit(run: Run, callId: string, { tool, input, verdict: hook }: JudgedCall): Promise<Permit> {
   const { paths } = run.chat.host;
-  if (!allows(run.rights, tool.effect)) throw new Refusal(`You do not have the right to use ${tool.name}.`);
+  if (!allows(run.rights, tool)) throw new Refusal(`You do not have the right to use ${tool.name}.`);
   const uses = tool.paths?.(input) ?? [];
   const subject = tool.subject(input);
 
@@ -75,7 +80,7 @@ function judgeTool(run: Run, { name, asks }: Tool, subject: string): Verdict {
 export function mayUse(seat: Seat, { name, effect, asks }: Tool): boolean {
   const isBeyondReading = effect === 'command' || effect === 'edit' || asks || LEAVE_THE_MACHINE.includes(name);
   if (isBeyondReading && seat.chat.host.ports.trust.isRestricted()) return false;
-  return allows(seat.rights, effect) && !new Rulebook(seat).deniesOutright(name, familyOf(name)?.[0]);
+  return allows(seat.rights, { effect, asks }) && !new Rulebook(seat).deniesOutright(name, familyOf(name)?.[0]);
 }
 
 /** A hook may ask where nothing else would. Its `allow` settles only the asking that comes from the lack of a rule. */
@@ -98,36 +103,56 @@ async function permitPath(run: Run, callId: string, tool: string, use: PathUse):
 }
 
 /** The one way that a command gets to run, whether a tool call, a check or a prompt's inline shell asks for it. */
-export async function permitCommand(seat: Seat, request: CommandRequest): Promise<Pick<Permit, 'confined'>> {
+export async function permitCommand(seat: Seat, request: CommandRequest): Promise<Omit<Permit, 'places'>> {
   const { chat, area } = seat;
   const { command, cwd, callId } = request;
   const label = chat.host.paths.label(cwd);
   const where = [label !== '.' && label, area.isPrivate && 'a private copy'].filter(Boolean).join(', in ');
-  let confined = false;
+  let judged = await judgeCommand(seat, request);
   const asked: Asked = { callId, kind: 'command', subject: command, offersSandbox: chat.sandbox.isWorthOffering() };
+  let isStale = false;
   const judge = async (): Promise<Verdict[]> => {
-    const judged = await judgeCommand(seat, request);
-    confined = judged.confined;
+    if (isStale) judged = await judgeCommand(seat, request);
+    isStale = true;
     return withHook(judged.verdicts, request.hook);
   };
-  await settle(seat, asked, judge, where && `It runs in ${where}.`);
-  return { confined };
+  // The wait comes first, so that the question names what would be lost once the others have finished.
+  do {
+    if (strictest(judged.verdicts).action !== 'deny' && disturbsWriters(seat, judged.analysis)) {
+      await waitForWriters(seat, callId);
+      isStale = true;
+    }
+    await settle(seat, asked, judge, where && `It runs in ${where}.`);
+  } while (disturbsWriters(seat, judged.analysis));
+  return { confined: judged.confined, harmless: isHarmless(judged.analysis) };
 }
 
 export async function judgeCommand(
   seat: Seat,
   { command, cwd, outsideSandbox, isApproved }: CommandRequest,
-): Promise<{ verdicts: Verdict[]; confined: boolean }> {
+): Promise<{ verdicts: Verdict[]; confined: boolean; analysis: Analysis }> {
+  const analysis = await analyseCommand(seat, command, cwd);
+  const beyondReading = seat.rights !== 'write' && analysis.parts.find((part) => !isHarmless({ parts: [part] }));
+  if (beyondReading) {
+    const { text, unclear } = beyondReading;
+    throw new Refusal(
+      `You may run only commands that are known to just read, such as ls, rg and git log, and \`${clip(text, 120)}\` is not one. ${unclear ?? ''}`.trim(),
+    );
+  }
   const hasSandbox = await seat.chat.sandbox.works();
   const confined = hasSandbox && !outsideSandbox;
   let setting: Setting = 'free';
   if (hasSandbox) setting = confined ? 'confined' : 'escaping';
   const verdicts = [
     (await new PathRules(seat).judge({ path: cwd, use: 'read' }, confined)).verdict,
-    ...(await judgeParts(seat, await analyseCommand(seat, command, cwd), setting)),
+    ...(await judgeParts(seat, analysis, setting)),
   ];
   const isSettled = isApproved && setting !== 'escaping';
-  return { verdicts: isSettled ? verdicts.filter(({ action }) => action === 'deny') : verdicts, confined };
+  // No rule, and no approval given beforehand, knew what there would be to lose now.
+  const losses = await Promise.all(analysis.parts.map((part) => lossOf(seat, part)));
+  const warnings = losses.flatMap((reason): Verdict[] => (reason ? [{ action: 'ask', reason }] : []));
+  const open = isSettled ? verdicts.filter(({ action }) => action === 'deny') : verdicts;
+  return { verdicts: [...warnings, ...open], confined, analysis };
 }
 
 /** A `task` rule is about the role that is called. */

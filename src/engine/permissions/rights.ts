@@ -1,10 +1,11 @@
 import type { Rights } from '../../protocol/settings';
-import type { Effect } from '../agent/run';
+import type { Tool } from '../agent/run';
 
 export const PLANS_FOLDER = '.tutti/plans';
 
-export function allows(rights: Rights, effect: Effect): boolean {
-  if (effect === 'command') return rights === 'write';
+/** Anyone may use the shell, whose commands are judged one by one. What a tool that `asks` does cannot be judged. */
+export function allows(rights: Rights, { effect, asks }: Pick<Tool, 'effect' | 'asks'>): boolean {
+  if (effect === 'command') return rights === 'write' || !asks;
   return effect !== 'edit' || rights !== 'read';
 }
 

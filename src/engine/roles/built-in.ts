@@ -40,8 +40,20 @@ export interface RoleRecord {
 }
 
 const MESSAGING = ['post', 'follow', 'ask_parent', 'skill_query'];
-const READING = ['read', 'glob', 'grep', 'language', ...MESSAGING, 'notes', 'recall', 'memory', 'skill', 'mcp__*'];
-const CODING = [...READING, 'edit', 'write', 'move', 'delete', 'rename', 'notebook', 'bash', 'job', 'question', 'todo'];
+const READING = [
+  'read',
+  'glob',
+  'grep',
+  'bash',
+  'language',
+  ...MESSAGING,
+  'notes',
+  'recall',
+  'memory',
+  'skill',
+  'mcp__*',
+];
+const CODING = [...READING, 'edit', 'write', 'move', 'delete', 'rename', 'notebook', 'job', 'question', 'todo'];
 const READERS = ['researcher', 'librarian', 'advisor', 'analyst', 'critic', 'viewer'];
 const SPECIALISTS = ['coder', 'worker', ...READERS];
 
@@ -93,7 +105,7 @@ export const BUILT_IN_ROLES: readonly RoleRecord[] = [
     mode: 'primary',
     summary: 'Carries out a plan or a to-do list by delegating.',
     rights: 'write',
-    tools: [...READING, 'bash', 'job', 'diff', 'question', 'todo'],
+    tools: [...READING, 'job', 'diff', 'question', 'todo'],
     delegates: SPECIALISTS,
     category: 'standard',
     prompt: foreman,

@@ -10,7 +10,9 @@ export const MOST_RUNNING_JOBS = 20;
 const MOST_ENDED_JOBS = 10;
 const JOB_TIME_LIMIT_MS = 24 * 3_600_000;
 
-type JobCommand = Pick<AgentCommand, 'command' | 'cwd' | 'sessionId' | 'confined'> & { timeoutMs?: number };
+type JobCommand = Pick<AgentCommand, 'command' | 'cwd' | 'sessionId' | 'confined' | 'harmless'> & {
+  timeoutMs?: number;
+};
 
 /** A command that no call waits for. */
 export class Job {

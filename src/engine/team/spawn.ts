@@ -55,9 +55,11 @@ export function spawn(
       precedence,
       approvedChecks,
     };
-    const result = await new Attempt(parent, seat, task).carryOut().catch((error) => failed(seat, error));
-
-    await conclude?.(result, signal);
+    const result = await host.writers.during(seat, async () => {
+      const ended = await new Attempt(parent, seat, task).carryOut().catch((error) => failed(seat, error));
+      await conclude?.(ended, signal);
+      return ended;
+    });
     const { outcome, receipt, changed } = result;
     log.append({ type: 'task.ended', sessionId, outcome, receipt, changed });
     const followers = log.state

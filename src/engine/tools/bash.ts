@@ -6,6 +6,7 @@ import { mismatchOf } from '../shell/mismatches';
 import { placeOf } from './file-access';
 import { lookAt, waitFor } from './job';
 
+const LONGEST_COMMAND = 100_000;
 const DEFAULT_TIMEOUT_MS = 120_000;
 const LONGEST_TIMEOUT_MS = 3_600_000;
 /** Long enough for most jobs that cannot start to say so, which saves the model a step. */
@@ -17,7 +18,7 @@ export const bash = defineTool({
     `Run a command in a fresh shell, with no input. timeout is in ms (default ${DEFAULT_TIMEOUT_MS}). ` +
     'What it leaves running is ended: start a server with background. Use the file tools to read, search and edit.',
   schema: z.strictObject({
-    command: z.string().min(1).max(100_000),
+    command: z.string().min(1).max(LONGEST_COMMAND),
     cwd: z.string().optional(),
     timeout: z.int().min(1).max(LONGEST_TIMEOUT_MS).optional(),
     background: z.boolean().optional(),
@@ -29,13 +30,13 @@ export const bash = defineTool({
   leavesSandbox: (input) => input.outside_sandbox === true,
 
   async run({ command, timeout, background }, context) {
-    const { run, callId, confined } = context;
+    const { run, callId, confined, harmless } = context;
     const { chat, area, sessionId, signal } = run;
     const { file: cwd, label } = placeOf(context);
     if ((await area.info(cwd))?.kind !== 'folder') throw new Problem(`cwd ${label} is not a folder.`);
     const mismatch = mismatchOf(command, chat.host.ports.shell);
     if (mismatch) throw new Problem(mismatch);
-    const asked = { command, cwd, sessionId, confined };
+    const asked = { command, cwd, sessionId, confined, harmless };
 
     if (background) {
       signal.throwIfAborted();
@@ -49,4 +50,11 @@ export const bash = defineTool({
     const { exitCode, text } = await runCommand(area, { ...asked, timeoutMs, signal }, onLive);
     return { text, detail: { kind: 'command', command, exitCode }, failed: exitCode !== 0 };
   },
+});
+
+/** What an agent that may not write is told of the same tool. It is the permission that holds it to that. */
+export const bashForReading = defineTool({
+  ...bash,
+  description: 'Run a read-only command, such as git log, git blame, ls or wc.',
+  schema: z.strictObject({ command: z.string().min(1).max(LONGEST_COMMAND) }),
 });

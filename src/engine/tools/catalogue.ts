@@ -3,7 +3,7 @@ import { MCP_PREFIX } from '../mcp/names';
 import { mayUse } from '../permissions/permit';
 import { callableBy } from '../team/assignment';
 import { askParent } from './ask-parent';
-import { bash } from './bash';
+import { bash, bashForReading } from './bash';
 import { changePlan } from './change-plan';
 import { deleteFile } from './delete';
 import { diff } from './diff';
@@ -48,7 +48,8 @@ export const TOOL_NAMES: readonly string[] = TOOLS.map(({ name }) => name);
 export function toolsOf(seat: Seat): Tool[] {
   const { role, depth } = seat;
   const place = depth === 0 ? 'lead' : 'child';
-  const own = TOOLS.filter((tool) => role.tools.includes(tool.name) && (tool.only ?? place) === place);
+  const all = seat.rights === 'write' ? TOOLS : TOOLS.map((tool) => (tool === bash ? bashForReading : tool));
+  const own = all.filter((tool) => role.tools.includes(tool.name) && (tool.only ?? place) === place);
   const tools = [...own, ...(callableBy(seat).length ? DELEGATING : [])].filter((tool) => mayUse(seat, tool));
   const hasMore = tools.some((tool) => tool.rare) || role.tools.some((name) => name.startsWith(MCP_PREFIX));
   return hasMore ? [...tools, findTools] : tools;

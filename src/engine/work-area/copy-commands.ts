@@ -72,7 +72,9 @@ export class CopyCommands {
     } finally {
       output.end();
       errors?.end();
-      await this.inTurn(() => this.collect(asked.sessionId)).finally(() => this.running.delete(asked));
+      await this.inTurn(async () => asked.harmless || this.collect(asked.sessionId)).finally(() =>
+        this.running.delete(asked),
+      );
     }
 
     const notes = this.notes.splice(0);
@@ -127,7 +129,7 @@ export class CopyCommands {
   }
 
   private async update(signal: AbortSignal): Promise<void> {
-    const [job] = this.running;
+    const job = [...this.running].find(({ harmless }) => !harmless);
     if (job) await this.collect(job.sessionId);
     await this.owner.catchUp();
     await this.filled?.copy.update(await overlayOf(this.owner), signal);

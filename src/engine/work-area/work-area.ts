@@ -7,6 +7,8 @@ export interface AgentCommand extends Omit<Command, 'confinement'> {
   timeoutMs: number;
   /** It may write only in its work area. */
   confined?: boolean;
+  /** It is known to change nothing, so nothing looks for its changes. */
+  harmless?: boolean;
   /** For a job: from then on, what changes in the workspace is no longer put down to it. */
   watchUntil?: AbortSignal;
 }

@@ -74,11 +74,18 @@ export class Workspace implements WorkArea {
     return landings;
   }
 
-  async run({ sessionId, timeoutMs, confined, watchUntil, ...command }: AgentCommand): Promise<CommandResult> {
+  async run({
+    sessionId,
+    timeoutMs,
+    confined,
+    harmless,
+    watchUntil,
+    ...command
+  }: AgentCommand): Promise<CommandResult> {
     const { host } = this.parts;
     const notes = await this.saveBuffers();
     const watcher = this.watcherFor(sessionId);
-    let isWatched = await host.commands.begin(watcher, command.signal);
+    let isWatched = !harmless && (await host.commands.begin(watcher, command.signal));
     const endWatch = (): void => {
       if (isWatched) this.scanned = host.commands.end(watcher);
       isWatched = false;
@@ -87,7 +94,7 @@ export class Workspace implements WorkArea {
     if (watchUntil?.aborted) endWatch();
     const folders = host.ports.roots.map(({ path }) => path);
     const confinement = confined ? confinementOf(host.ports, folders) : undefined;
-    const branchesBefore = await host.branches();
+    const branchesBefore = harmless || watchUntil ? undefined : await host.branches();
     try {
       return await withTimeLimit(timeoutMs, command.signal, async (signal) => {
         const exitCode = await host.ports.shell.run({ ...command, confinement, signal });
@@ -96,8 +103,8 @@ export class Workspace implements WorkArea {
     } finally {
       endWatch();
       // A switch that the agent made itself is no surprise to it.
-      for (const [root, branch] of await host.branches()) {
-        if (!watchUntil && branch !== branchesBefore.get(root)) this.branches.set(root, branch);
+      for (const [root, branch] of branchesBefore ? await host.branches() : []) {
+        if (branch !== branchesBefore?.get(root)) this.branches.set(root, branch);
       }
     }
   }

@@ -32,7 +32,7 @@ export async function startJudging({ dialect = 'bash', config = undefined } = {}
   const seat = chat.lead.seat(new AbortController().signal);
   return {
     ...world,
-    analyse: (command) => analyseCommand(seat, command, project.root),
+    analyse: (command, cwd = project.root) => analyseCommand(seat, command, cwd),
     verdictOf: async (command) => strictest((await judgeCommand(seat, { command, cwd: project.root })).verdicts).action,
   };
 }
