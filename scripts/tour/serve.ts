@@ -25,8 +25,9 @@ export interface RunningTour {
 /** `pauseMs` comes after every few words, so that a person can follow. */
 export async function serveTour(sample: string, home: string, pauseMs: number): Promise<RunningTour> {
   const roles = Object.fromEntries(ROLE_NAMES.map((name) => [name, { model: MODEL }]));
+  const models = { [MODEL]: { price: { input: 0, output: 0 } } };
   fs.mkdirSync(home, { recursive: true });
-  fs.writeFileSync(path.join(home, 'config.json'), JSON.stringify({ model: MODEL, roles }));
+  fs.writeFileSync(path.join(home, 'config.json'), JSON.stringify({ model: MODEL, roles, models }));
   const { url, close } = await startModelServer((request) => {
     const { say, calls } = nextBeat(TOUR, sample, request);
     return { text: say, calls, pauseMs };

@@ -1,6 +1,7 @@
 import type { Chat } from '../engine/chat';
 import { agentName } from '../engine/session/names';
 import { clip, count } from '../engine/wording';
+import { familyOf, spending } from '../protocol/spending';
 import type { SessionView } from '../protocol/view';
 
 /** The chosen agents and all above them, one row each. */
@@ -32,13 +33,13 @@ export function liveRows(chat: Chat, columns: number, mostRows: number): string[
 }
 
 function describe(view: SessionView, { log: { state } }: Chat): string {
-  const { id, parentId, title, status, step, startedAt, endedAt, cost } = view;
+  const { id, parentId, title, status, step, startedAt, endedAt } = view;
   const asks = [...state.approvals.values(), ...state.previews.open()].some(({ sessionId }) => sessionId === id);
   const rests = status === 'completed' && state.openTasksOf(id).length > 0;
   const doing =
     (step && asks && 'waiting for you') || step || (rests ? 'waiting for its tasks' : status.replace('_', ' '));
   const seconds = Math.floor(((endedAt ?? Date.now()) - startedAt) / 1000);
   const time = seconds < 60 ? `${seconds} s` : `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
-  const parts = [parentId && clip(title, 30), time, cost !== null && `$${cost.toFixed(2)}`, doing];
+  const parts = [parentId && clip(title, 30), time, spending(familyOf(state.sessions.values(), id)), doing];
   return parts.filter(Boolean).join(' · ');
 }

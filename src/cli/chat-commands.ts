@@ -5,6 +5,8 @@ import { Problem } from '../engine/problem';
 import { agentName } from '../engine/session/names';
 import { firstLine, listOf } from '../engine/wording';
 import { EditingMode } from '../protocol/changes';
+import { Effort } from '../protocol/models';
+import { familyOf, spendingInFull } from '../protocol/spending';
 import { agentRows } from './agent-tree';
 import { showContext, showMemories } from './context';
 import { manageChats } from './history';
@@ -81,6 +83,24 @@ export const CHAT_COMMANDS: Record<string, ChatCommand> = {
       tellChoices(chat);
     },
   },
+  effort: {
+    takes: 'LEVEL',
+    does: 'Pick how hard the lead thinks.',
+    async run({ chat }, rest): Promise<void> {
+      const { data: effort } = Effort.safeParse(rest.toLowerCase());
+      if (!effort) throw new Problem(`Write /effort with one of: ${Effort.options.join(', ')}.`);
+      await chat.configure({ effort });
+      tellChoices(chat);
+    },
+  },
+  cost: {
+    does: 'Show what each agent has used, with its children.',
+    run({ chat }): void {
+      const all = [...chat.log.state.sessions.values()];
+      const rows = all.map(({ id, model }) => [agentName(chat, id), model, spendingInFull(familyOf(all, id))]);
+      printTable(rows.length ? rows : [['No agent has worked yet.']]);
+    },
+  },
   mode: {
     takes: 'preview|apply',
     does: 'See each change before it is made, or let changes land at once.',
@@ -151,7 +171,9 @@ export const CHAT_COMMANDS: Record<string, ChatCommand> = {
 
 export function tellChoices(chat: Chat): void {
   const { lead, model, mode } = chat.choices();
-  tell(`The ${lead} leads, on ${model}, in ${mode} mode.`, 'dim');
+  const { effort } = chat.offers();
+  const on = model ? `on ${model}${effort ? ` at ${effort} effort` : ''}` : 'with no model yet (see tutti connect)';
+  tell(`The ${lead} leads, ${on}, in ${mode} mode.`, 'dim');
 }
 
 /** Carries out a line of the chat: a command, or else a message. A path such as /etc/hosts is no command. */

@@ -55,6 +55,7 @@ function choicesOf(chat: Chat): ReturnType<Chat['choices']> & ReturnType<Chat['o
     return {
       lead: '',
       model: '',
+      efforts: [],
       mode: 'preview',
       leads: [],
       specialists: [],

@@ -22,6 +22,7 @@ const HANDLERS = handlers({
   stopAgent: (chat, { sessionId }) => chat.stopAgent(sessionId),
   steerAgent: (chat, { sessionId, text, chips }) => chat.steer(sessionId, text, chips),
   setLead: (chat, { lead }) => chat.configure({ lead }),
+  setModel: (chat, { model, effort }) => chat.configure({ model, effort }),
   setMode: (chat, { mode }) => chat.configure({ mode }),
   setSandbox: (chat, { sandbox }) => chat.configure({ sandbox }),
   startPlan: (chat) => chat.startPlan(),

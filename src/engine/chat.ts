@@ -130,7 +130,7 @@ export class Chat {
   }
 
   /** Who the user can pick and address, the plan that they can start, and what they can stop or switch. */
-  offers(): Pick<ChatStatus, 'leads' | 'specialists' | 'planFile' | 'jobs' | 'sandbox'> {
+  offers(): Pick<ChatStatus, 'effort' | 'efforts' | 'leads' | 'specialists' | 'planFile' | 'jobs' | 'sandbox'> {
     const { ports, paths } = this.host;
     const { changes, stands } = this.log.state.journal;
     const choiceOf = ({ name, summary }: Role): AgentChoice => ({ name, summary });
@@ -143,6 +143,7 @@ export class Chat {
           partsOf(change).some(stands),
       );
     return {
+      ...this.efforts(),
       leads: leads(ports.settings()).map(choiceOf),
       specialists: specialists(ports.settings()).map(choiceOf),
       planFile: plan ? { file: plan.file, label: plan.label } : null,
@@ -284,6 +285,15 @@ export class Chat {
       throw new Problem(`This chat has no request ${requestId}.`);
     }
     return draftOf(posted);
+  }
+
+  private efforts(): Pick<ChatStatus, 'effort' | 'efforts'> {
+    const { models, ports } = this.host;
+    const { lead, ...choice } = this.choices();
+    const role = leads(ports.settings()).find(({ name }) => name === lead);
+    if (!role || !choice.model) return { efforts: [], effort: undefined };
+    const effort = models.effortOf(choice.model, models.leadRoute(role, choice).effort);
+    return { efforts: models.facts(choice.model).efforts, effort };
   }
 
   private usualModelOf(lead: string): string {

@@ -47,6 +47,9 @@ export class Overflow extends ModelProblem {
   }
 }
 
+/** The run has gone on to a model with a smaller window, so room must be made before its request. */
+export class WindowShrank extends Error {}
+
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
 }

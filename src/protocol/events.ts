@@ -140,6 +140,7 @@ export const ChatEvent = z.discriminatedUnion('type', [
     resumed,
     agent: z.string(),
     model: z.string(),
+    effort: Effort.optional(),
     chosenBy: z.string().optional(),
   }),
   /** The run goes on with the next model of its chain. */

@@ -3,7 +3,7 @@ import { EditingMode, Scope } from './changes';
 import { Chip, type Draft, type Found } from './chips';
 import { Remedy } from './events';
 import { HistoryRequest } from './history';
-import type { ProviderOffer } from './models';
+import { Effort, ModelName, type ProviderOffer } from './models';
 import { Always } from './permissions';
 import type { TraceView } from './trace';
 import type { ChatSummary, ChatView, ViewPatch } from './view';
@@ -39,6 +39,7 @@ export const PanelRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('stopAgent'), sessionId: z.string() }),
   z.object({ type: z.literal('steerAgent'), sessionId: z.string(), ...message }),
   z.object({ type: z.literal('setLead'), lead: z.string() }),
+  z.object({ type: z.literal('setModel'), model: ModelName.optional(), effort: Effort.optional() }),
   /** Hands the plan file to the foreman. */
   z.object({ type: z.literal('startPlan') }),
   /** These two open an editor tab. */

@@ -13,18 +13,36 @@ export function together(left: Spending, right: Spending): Spending {
   };
 }
 
-/** The tokens of these agents together, and their cost if every price is known. Empty before the first reply. */
-export function spending(sessions: readonly Spending[]): string {
-  let tokens = 0;
-  let cost: number | null = 0;
-  for (const { usage, cost: own } of sessions) {
-    tokens += usage.input + usage.output + usage.cacheRead + usage.cacheWrite;
-    cost = cost === null || own === null ? null : cost + own;
-  }
-  if (!tokens) return '';
-  const amount = `${compact.format(tokens)} tokens`;
-  if (!cost) return amount;
-  return `${amount} · ${dollars(cost)}`;
+const NOTHING: Spending = { usage: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 }, cost: 0 };
+
+/** An agent and all beneath it, from sessions in which a parent comes before its children. */
+export function familyOf<Session extends Pick<SessionView, 'id'> & { parentId?: string | null }>(
+  sessions: Iterable<Session>,
+  sessionId: string,
+): Session[] {
+  const ids = new Set([sessionId]);
+  return [...sessions].filter(({ id, parentId }) => id === sessionId || (ids.has(parentId ?? '') && ids.add(id)));
+}
+
+/** The tokens and the cost of these together. Empty before the first reply. */
+export function spending(all: readonly Spending[]): string {
+  const { usage, cost } = all.reduce(together, NOTHING);
+  const tokens = usage.input + usage.output + usage.cacheRead + usage.cacheWrite;
+  return tokens ? `${compact.format(tokens)} tokens · ${cost ? dollars(cost) : exactCost(cost)}` : '';
+}
+
+/** Such as "100,000 tokens in (90% cached), 1,000 out, $0.039". */
+export function spendingInFull(all: readonly Spending[]): string {
+  const { usage, cost } = all.reduce(together, NOTHING);
+  const sent = usage.input + usage.cacheRead + usage.cacheWrite;
+  if (!sent) return 'nothing spent';
+  const [tokensIn, tokensOut] = [sent, usage.output].map((tokens) => tokens.toLocaleString('en-US'));
+  return `${tokensIn} tokens in (${Math.floor((100 * usage.cacheRead) / sent)}% cached), ${tokensOut} out, ${exactCost(cost)}`;
+}
+
+export function exactCost(cost: number | null): string {
+  if (cost === null) return 'price unknown';
+  return cost ? `$${cost.toFixed(3)}` : 'free';
 }
 
 export function dollars(cost: number): string {

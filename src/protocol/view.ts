@@ -16,6 +16,8 @@ export interface SessionView {
   parentId: string | null;
   agent: string;
   model: string;
+  /** The step of routing that gave it that model, in words. */
+  chosenBy: string;
   /** The first line of its brief. */
   title: string;
   status: SessionStatus;
@@ -160,6 +162,8 @@ export interface ChatStatus {
   /** The plan file that the planner wrote, ready to be started. */
   planFile: { file: string; label: string } | null;
   model: string;
+  /** The levels that the model has, and the one that it is on. */
+  efforts: Effort[];
   effort?: Effort;
   mode: EditingMode;
   busy: boolean;

@@ -43,6 +43,8 @@ export function carryOut(request: ActionRequest, actions: Actions): unknown {
       return actions.history.carryOut(request.request);
     case 'openChat':
       return chat.open(request.chatId);
+    case 'setModel':
+      return chat.configure({ model: request.model, effort: request.effort });
     case 'setMode':
       return chat.configure({ mode: request.mode });
     case 'remedy':

@@ -11,7 +11,8 @@ test.each([
   [[used(0, 0)], ''],
   [[used(10, 0.001)], '40 tokens · <$0.01'],
   [[used(300, 0.5), used(300, 0.75)], '2.4K tokens · $1.25'],
-  [[used(300, null), used(300, 0.75)], '2.4K tokens'],
+  [[used(300, null), used(300, 0.75)], '2.4K tokens · price unknown'],
+  [[used(300, 0)], '1.2K tokens · free'],
 ])('spending %#', (sessions, text) => {
   expect(spending(sessions)).toBe(text);
 });

@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { spending } from '../../src/protocol/spending';
+import { familyOf, spending, spendingInFull } from '../../src/protocol/spending';
 import type { SessionView } from '../../src/protocol/view';
 import { ChangeActions } from '../controls/change-actions';
 import { IconButton } from '../controls/toolkit';
@@ -13,8 +13,9 @@ import { WorkCard } from './work-card';
 /** One child agent, live. */
 export function Agent({ session }: { session: SessionView }): VNode {
   const chat = useChat();
-  const { id, title, step, model, background } = session;
+  const { id, title, step, model, chosenBy, background } = session;
   const name = chat.nameOf(id);
+  const family = familyOf(chat.sessions.value.values(), id);
   const doing = isAtWork(session) && dotted(background && 'background', step);
   return (
     <WorkCard
@@ -31,7 +32,10 @@ export function Agent({ session }: { session: SessionView }): VNode {
       }
       footer={
         <>
-          <span class="clipped">{modelName(model)}</span> <span>{spending([session])}</span>
+          <span class="clipped" title={`${model}, by ${chosenBy}`}>
+            {modelName(model)}
+          </span>{' '}
+          <span title={spendingInFull(family)}>{spending(family)}</span>
         </>
       }
       controls={

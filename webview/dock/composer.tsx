@@ -3,18 +3,18 @@ import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { EditingMode } from '../../src/protocol/changes';
 import type { Chip } from '../../src/protocol/chips';
-import { spending } from '../../src/protocol/spending';
+import { spending, spendingInFull } from '../../src/protocol/spending';
 import { isAtWork } from '../agents/states';
 import { ChipItem, Chips } from '../controls/chip';
-import { Button, Dropdown, IconButton } from '../controls/toolkit';
+import { Dropdown, IconButton } from '../controls/toolkit';
 import { ask } from '../host';
 import { useChat } from '../state/context';
 import type { Panel } from '../state/panel';
 import { Notice } from '../transcript/notice';
-import { modelName } from '../wording';
 import { acceptDrops, attachFiles, holdsPastedFiles } from './files';
 import { MessageField } from './message-field';
 import { Meter } from './meter';
+import { ModelPickers } from './model-pickers';
 import { SandboxSwitch } from './sandbox-switch';
 
 const MODES: { value: EditingMode; text: string; hint: string }[] = [
@@ -24,7 +24,7 @@ const MODES: { value: EditingMode; text: string; hint: string }[] = [
 
 export function Composer({ panel, onSent }: { panel: Panel; onSent: (to: string) => void }): VNode {
   const chat = useChat();
-  const { busy, lead, leads, model, mode } = chat.status.value;
+  const { busy, lead, leads, mode } = chat.status.value;
   const shown = chat.sessions.value.get(chat.shownSession.value);
   const child = shown?.parentId ? shown : undefined;
   const steered = child && isAtWork(child) && !panel.drafts.edited ? child.id : undefined;
@@ -128,16 +128,12 @@ export function Composer({ panel, onSent }: { panel: Panel; onSent: (to: string)
       </div>
       <div class="composer-foot">
         <SandboxSwitch />
-        <Button
-          look="quiet"
-          class="model"
-          label={`Model: ${model}`}
-          onClick={() => ask({ type: 'remedy', remedy: 'selectModel' })}
-        >
-          <div class="clipped">{modelName(model) || 'Select model'}</div>
-        </Button>
+        <ModelPickers />
         <Meter session={shown} />
-        <div class="caption spending" title={`Used by all agents in this chat: ${spent}`}>
+        <div
+          class="caption spending"
+          title={`Used by all agents in this chat: ${spendingInFull([...chat.sessions.value.values()])}`}
+        >
           <span class="if-wide">{tokens}</span>
           {spent.slice(tokens.length)}
         </div>

@@ -46,6 +46,11 @@ export function ChatScreen({ panel }: { panel: Panel }): VNode {
           {isAtWork(session) && <StopAgent sessionId={sessionId} />}
         </BackBar>
       )}
+      {parentId && session.chosenBy && (
+        <div class="caption route">
+          On {session.model}, by {session.chosenBy}.
+        </div>
+      )}
       {isEmpty ? (
         <EmptyChat panel={panel} />
       ) : (

@@ -46,6 +46,11 @@ export function saveProvider(home: Home, name: string, own: ProviderSettings | u
   // The file is often a link into the user's dotfiles.
   const file = fs.existsSync(written.file) ? fs.realpathSync(written.file) : written.file;
   const stat = statOf(file);
-  writeAtomically(file, { bytes: Buffer.from(text), mode: stat && permissionsOf(stat) }, stat);
+  const hasCrlf = stat && fs.readFileSync(file).includes('\r\n');
+  writeAtomically(
+    file,
+    { bytes: Buffer.from(hasCrlf ? text.replaceAll('\n', '\r\n') : text), mode: stat && permissionsOf(stat) },
+    stat,
+  );
   return wasListed;
 }

@@ -37,6 +37,7 @@ export async function runAgent(seat: Seat): Promise<RunResult> {
     sessionId,
     agent: seat.role.name,
     model: seat.model,
+    effort: seat.effort,
     chosenBy: seat.chosenBy,
   });
 

@@ -2,7 +2,7 @@ import type { Delta } from '../../protocol/events';
 import type { Reply } from '../../protocol/replies';
 import { dropAttachments } from '../context/epoch';
 import { hasLeakedCall } from '../models/leaks';
-import { ModelProblem, messageOf, Overflow, Problem } from '../problem';
+import { ModelProblem, messageOf, Overflow, Problem, WindowShrank } from '../problem';
 import type { Run } from './run';
 import { type Content, send, withRetries } from './sending';
 
@@ -54,6 +54,7 @@ async function continueConversation(run: Run): Promise<Reply> {
   const { chat, sessionId, signal } = run;
   const { log } = chat;
   const session = log.state.session(sessionId);
+  if (chat.host.models.facts(run.model).contextWindow < session.window) throw new WindowShrank();
   if (session.inbox.length) log.append({ type: 'inbox.delivered', sessionId });
   const { messages, epoch } = session.conversation;
   const sentAt = Date.now();

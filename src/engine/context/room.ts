@@ -1,6 +1,6 @@
 import type { Reply } from '../../protocol/replies';
 import type { Run } from '../agent/run';
-import { Overflow, Problem } from '../problem';
+import { Overflow, Problem, WindowShrank } from '../problem';
 import type { Session } from '../session/session';
 import { RuleFeed } from '../setup/rule-feed';
 import { count } from '../wording';
@@ -42,8 +42,8 @@ export class Room {
         this.overflows = 0;
         return reply;
       } catch (error) {
-        if (!(error instanceof Overflow)) throw error;
-        this.noteOverflow();
+        if (error instanceof Overflow) this.noteOverflow();
+        else if (!(error instanceof WindowShrank)) throw error;
       }
     }
   }

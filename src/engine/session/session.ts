@@ -1,5 +1,6 @@
 import type { Sighting } from '../../protocol/chips';
 import type { ChatEvent, EventOf, Outcome, ToolDetail } from '../../protocol/events';
+import type { Effort } from '../../protocol/models';
 import { NO_USAGE, type Usage } from '../../protocol/replies';
 import { together } from '../../protocol/spending';
 import type { TeamMessage } from '../../protocol/team';
@@ -45,6 +46,7 @@ export class Session {
   readonly parentId?: string;
   agent: string;
   model = '';
+  effort?: Effort;
   /** The step of routing that gave it its model, in words. */
   chosenBy = '';
   title = '';
@@ -155,6 +157,7 @@ export class Session {
         Object.assign(this, {
           agent: event.agent,
           model: event.model,
+          effort: event.effort,
           chosenBy: event.chosenBy ?? '',
           status: 'running',
           results: [],
@@ -239,6 +242,7 @@ export class Session {
       parentId,
       agent,
       model,
+      chosenBy: this.chosenBy,
       title,
       status,
       step,

@@ -17,6 +17,7 @@ const StoredSummary = z.object({
       parentId: z.string().nullable(),
       agent: z.string(),
       model: z.string(),
+      chosenBy: z.string(),
       title: z.string(),
       status: z.union([z.enum(['pending', 'running']), Outcome]),
       step: z.string(),

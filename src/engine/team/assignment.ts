@@ -99,9 +99,9 @@ function continuing({ chat, sessionId: parentId }: Seat, taskId: string, callabl
 
 /** A child keeps the model that it had, whose cache holds its history. */
 export function routeOfChild(chat: ChatParts, sessionId: string, role: Role): Route {
-  const { model, chosenBy, isImported } = chat.log.state.session(sessionId);
+  const { model, effort, chosenBy, isImported } = chat.log.state.session(sessionId);
   const usual = routeIn(chat, role);
-  if (!model || isImported || model === usual.model) return usual;
-  const kept = routeIn(chat, { ...role, model });
+  if (!model || isImported) return usual;
+  const kept = routeIn(chat, { ...role, model, effort });
   return kept.model === model ? { ...kept, chosenBy } : usual;
 }

@@ -1,4 +1,5 @@
 import type { Outcome } from '../../protocol/events';
+import { exactCost } from '../../protocol/spending';
 import type { Deed, Session } from '../session/session';
 import { clip, count, firstLine, listOf } from '../wording';
 
@@ -18,7 +19,7 @@ const OUTCOMES: Record<Outcome, string> = {
 /** What a child's latest task really did, from the log and never from its own words. */
 export function receiptOf(session: Session, outcome: Outcome, changed: string[]): string {
   const { deeds, steers, spent, hasUnknownPrice } = session.task;
-  const cost = hasUnknownPrice ? 'price unknown' : `$${spent.dollars.toFixed(3)}`;
+  const cost = exactCost(hasUnknownPrice ? null : spent.dollars);
   const lastEdit = changed.length ? deeds.findLastIndex(({ kind }) => kind === 'edit') : -1;
   const before = commandsIn(deeds.slice(0, lastEdit + 1));
   const after = commandsIn(deeds.slice(lastEdit + 1));

@@ -1,4 +1,5 @@
 import type { ChatEvent, EventOf } from '../../protocol/events';
+import { spendingInFull } from '../../protocol/spending';
 import type { Activity, TraceStep, TraceView } from '../../protocol/trace';
 import { isOpen, Previews } from '../changes/previews';
 import { clip, count, firstLine } from '../wording';
@@ -209,11 +210,11 @@ export class Trace {
     for (const reader of readers) reader.unread.push(step);
   }
 
-  private reply(lane: LaneRecord, { blocks, usage, stop, sentAt, time }: EventOf<'reply'>): void {
+  private reply(lane: LaneRecord, { blocks, usage, cost, stop, sentAt, time }: EventOf<'reply'>): void {
     const words = blocks.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n\n');
     const names = blocks.flatMap((block) => (block.type === 'call' ? block.name : []));
     const calls = names.length ? `Calls ${names.join(', ')}.` : '';
-    const tokens = `${count(usage.input + usage.cacheRead + usage.cacheWrite, 'token')} in, ${usage.output} out.`;
+    const tokens = `${spendingInFull([{ usage, cost }])}.`;
     const text = [clip(words, LONGEST_TEXT / 2), calls, tokens].filter(Boolean).join('\n');
     const title = firstLine(words || calls) || 'an empty reply';
     this.addSpan(lane, 'model', Math.max(0, this.now - (time - sentAt)), this.now, {

@@ -39,12 +39,15 @@ test('two children that finish while the parent streams are each heard exactly o
       TWO: [streaming.before({ text: 'Report two.' })],
     },
     {
-      ports: ({ providers }) => ({ providers: { anthropic: holdingBack(providers.anthropic) } }),
+      ports: ({ providers }) => ({
+        providers: () => new Map([['anthropic', holdingBack(providers().get('anthropic'))]]),
+      }),
     },
   );
   /** Keeps the lead's second reply open until both results are in its inbox. */
   function holdingBack(provider) {
     return {
+      __proto__: provider,
       async stream(request, onDelta, signal) {
         const reply = await provider.stream(request, onDelta, signal);
         if (!reply.blocks[0].text?.startsWith('Talking')) return reply;
