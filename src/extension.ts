@@ -2,6 +2,7 @@ import type * as vscode from 'vscode';
 import { Home } from './adapters/node/home';
 import { callForAttention } from './vscode/attention';
 import { ChatActions } from './vscode/chat-actions';
+import { CodeActions, offerQuickFixes } from './vscode/code-actions';
 import { registerCommands } from './vscode/commands';
 import { Configuration } from './vscode/configuration';
 import { CurrentChat } from './vscode/current-chat';
@@ -20,6 +21,7 @@ import { Marks } from './vscode/review/marks';
 import { ReviewCommands } from './vscode/review/review-commands';
 import { TrialTerminals } from './vscode/review/trial-terminals';
 import { UndoActions } from './vscode/review/undo-actions';
+import { SourceControlActions } from './vscode/source-control';
 import { showInStatusBar } from './vscode/status-bar';
 import { Tab, TimelineTab } from './vscode/tabs';
 import { TeamActions } from './vscode/team-actions';
@@ -44,6 +46,8 @@ export function activate(context: vscode.ExtensionContext): void {
   const actions = {
     current,
     chat,
+    code: new CodeActions(current, panel, chat),
+    sourceControl: new SourceControlActions(current, chat),
     history: new HistoryActions(parts, current, panel),
     team: new TeamActions(current, panel, chat),
     plans: new PlanActions(current, graph),
@@ -68,6 +72,7 @@ export function activate(context: vscode.ExtensionContext): void {
     followCommits(current),
     callForAttention(current, panel),
     showInStatusBar(current),
+    offerQuickFixes(),
     log(),
     current.onEvent(({ chat, event }) => logEvent(chat.id, event)),
     registerCommands(actions),

@@ -22,8 +22,8 @@ export const Chip = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('problems'), path: z.string().optional() }),
   /** The last command in the editor's terminal, with its output. */
   z.object({ kind: z.literal('terminal') }),
-  /** How the files differ from the last commit. */
-  z.object({ kind: z.literal('diff') }),
+  /** How the files, or just what is `staged`, differ from the last commit: in all repositories, or the one at that path. */
+  z.object({ kind: z.literal('diff'), repository: z.string().optional(), staged: z.boolean().optional() }),
 ]);
 export type Chip = z.infer<typeof Chip>;
 

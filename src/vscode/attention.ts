@@ -26,6 +26,7 @@ export function callForAttention(current: CurrentChat, panel: Panel): vscode.Dis
 
   const tellOfEnd = async (chat: Chat, { outcome, failure }: RunResult): Promise<void> => {
     if (outcome === 'cancelled' || outcome === 'interrupted') return;
+    if (outcome === 'completed' && current.errands.has(chat)) return;
     if (outcome === 'completed') return notify(chat, `Tutti has finished "${titleOf(chat)}".`);
     const text = `Tutti could not finish "${titleOf(chat)}". ${firstLine(failure?.message ?? '', 200)}`;
     return notify(chat, text.trim(), vscode.window.showWarningMessage);

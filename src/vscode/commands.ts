@@ -1,5 +1,6 @@
 import * as vscode from 'vscode';
 import type { ChatActions } from './chat-actions';
+import type { CodeActions } from './code-actions';
 import type { CurrentChat } from './current-chat';
 import { reporting } from './errors';
 import type { HistoryActions } from './history-actions';
@@ -12,6 +13,7 @@ import type { Diffs } from './review/diffs';
 import type { ReviewCommands } from './review/review-commands';
 import type { TrialTerminals } from './review/trial-terminals';
 import type { UndoActions } from './review/undo-actions';
+import type { SourceControlActions } from './source-control';
 import type { Tab } from './tabs';
 import type { TeamActions } from './team-actions';
 
@@ -23,6 +25,8 @@ const WALKTHROUGH = 'tutti.tutti#start';
 export interface Actions {
   current: CurrentChat;
   chat: ChatActions;
+  code: CodeActions;
+  sourceControl: SourceControlActions;
   history: HistoryActions;
   team: TeamActions;
   plans: PlanActions;
@@ -36,7 +40,7 @@ export interface Actions {
 
 export function registerCommands(actions: Actions): vscode.Disposable {
   const { current, chat, history, team, plans, timeline, diffs, decisions, review, undo } = actions;
-  const commands: Record<string, (argument?: object) => unknown> = {
+  const commands: Record<string, (argument?: object, more?: unknown) => unknown> = {
     openChat: () => chat.openChat(),
     newChat: () => chat.newChat(),
     switchChat: () => chat.switchChat(),
@@ -46,6 +50,11 @@ export function registerCommands(actions: Actions): vscode.Disposable {
     selectMode: () => chat.selectMode(),
     showLog: () => log().show(),
     getStarted: () => vscode.commands.executeCommand('workbench.action.openWalkthrough', WALKTHROUGH),
+    addToChat: (_uri, files) => actions.code.addToChat(files),
+    explain: () => actions.code.explain(),
+    fix: (quickFix) => actions.code.fix(quickFix),
+    reviewUncommitted: (clicked) => actions.sourceControl.review(clicked),
+    writeCommitMessage: (clicked) => actions.sourceControl.writeMessage(clicked),
     showHistory: () => history.show(),
     searchChats: () => history.search(),
     renameChat: () => history.rename(),
@@ -94,10 +103,10 @@ export function registerCommands(actions: Actions): vscode.Disposable {
   };
   return vscode.Disposable.from(
     ...Object.entries(commands).map(([name, run]) =>
-      vscode.commands.registerCommand(`tutti.${name}`, (argument) =>
+      vscode.commands.registerCommand(`tutti.${name}`, (argument, more) =>
         reporting(async () => {
           await current.ready;
-          await run(argument);
+          await run(argument, more);
           if (argument === BY_KEY) await diffs.returnFocus();
         }),
       ),

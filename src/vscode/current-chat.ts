@@ -28,6 +28,8 @@ export class CurrentChat {
   chat?: Chat;
   inSidebar?: Chat;
   readonly inTabs = new Set<Chat>();
+  /** Chats that a command started off screen, and whose answer it shows itself. */
+  readonly errands = new WeakSet<Chat>();
   private readonly heard = new WeakSet<Chat>();
   private readonly atWork = new Set<Chat>();
   private watchers: fs.FSWatcher[] = [];
@@ -96,6 +98,11 @@ export class CurrentChat {
     }
   }
 
+  followErrand(chat: Chat): void {
+    this.errands.add(chat);
+    this.listenTo(chat);
+  }
+
   async dispose(): Promise<void> {
     this.listening.dispose();
     await this.stop();
@@ -137,11 +144,15 @@ export class CurrentChat {
     if (last && last !== workspaceState.get(LAST_CHAT)) void workspaceState.update(LAST_CHAT, last);
     for (const watcher of this.watchers.splice(0)) watcher.close();
     for (const chat of this.onScreen()) {
-      if (!this.heard.has(chat)) chat.log.subscribe((event) => this.hear(chat, event));
-      this.heard.add(chat);
+      this.listenTo(chat);
       const { folder } = chat.log.store;
       if (fs.existsSync(folder)) this.watchers.push(fs.watch(folder, () => this.refresh(chat)).on('error', () => {}));
     }
+  }
+
+  private listenTo(chat: Chat): void {
+    if (!this.heard.has(chat)) chat.log.subscribe((event) => this.hear(chat, event));
+    this.heard.add(chat);
   }
 
   private hear(chat: Chat, event: BusEvent): void {

@@ -1,11 +1,15 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { expect, test } from 'vitest';
+import manifest from '../../package.json';
 import { byAgent, call, calls, DUMMY_KEY } from '../support/model-server';
 import { ask, chord, clickInPanel, composerOf, edit, expectFile, heldTurn, send, startAfresh } from './chatting';
 import { shareEditor } from './support/editor';
 
-const editor = shareEditor({ files: { 'a.txt': 'one\n', 'b.txt': 'one\n' } });
+const editor = shareEditor({
+  files: { 'a.txt': 'one\n', 'b.txt': 'one\n', 'data.json': '{\n  "a": 1\n  "b": 2\n}\n' },
+  prepare: ({ project }) => project.commit(),
+});
 
 const statusItem = (name) => editor.page.locator(`.statusbar [id="tutti.tutti.tutti.${name}"]`);
 const expectStatus = () => expect.poll(() => statusItem('state').innerText());
@@ -131,6 +135,99 @@ test('the palette reopens rejected work, sets the editing mode and tries again; 
   await expect
     .poll(() => composerOf(editor).evaluate((box) => box.matches(':focus') && document.hasFocus()))
     .toBe(true);
+});
+
+async function chooseInMenu(target, item) {
+  await target.click({ button: 'right' });
+  await editor.page.getByRole('menuitem', { name: 'Tutti', exact: true }).hover();
+  // A menu ignores the mouse for a moment after it opens.
+  await editor.page.getByRole('menuitem', { name: item }).click({ delay: 200 });
+}
+
+/** The first request that follows from `action`. */
+async function requestAfter(action, turn = {}) {
+  const before = editor.model.requests.length;
+  editor.model.script = () => turn;
+  await action();
+  await expect.poll(() => editor.model.requests.length).toBe(before + 1);
+  await statusItem('stop').waitFor({ state: 'hidden' });
+  return editor.model.requests[before];
+}
+
+test('Add to Chat, Explain and Fix, from the menus, a quick fix and the palette', async () => {
+  await startAfresh(editor);
+  await editor.runCommand('View: Show Explorer');
+  await chooseInMenu(editor.page.getByRole('treeitem', { name: 'b.txt' }), 'Add to Chat');
+  await editor.panel.locator('.composer').getByText('b.txt').waitFor();
+  await editor.openFile('a.txt');
+  await editor.runCommand('Tutti: Add to Chat');
+  await editor.runCommand('View: Close Editor');
+  await editor.panel.locator('.composer').getByText('a.txt').waitFor();
+  const added = await requestAfter(() => send(editor, 'Compare them'));
+  expect(added.newText).toMatch(/attached name="b\.txt".*two.*attached name="a\.txt"/s);
+
+  await editor.openFile('data.json');
+  await editor.type('', 'start');
+  for (const key of ['ArrowDown', 'Shift+ArrowDown']) await editor.page.keyboard.press(key);
+  const explained = await requestAfter(() => chooseInMenu(editor.textEditor().getByText('"a"'), 'Explain'));
+  expect(explained.newText).toMatch(/Explain/);
+  expect(explained.newText).toContain('"a": 1');
+  expect(explained.newText).not.toContain('"b"');
+  expect((await requestAfter(() => editor.runCommand('Tutti: Explain'))).newText).toBe(explained.newText);
+  expect((await requestAfter(() => editor.runCommand('Tutti: Fix'))).newText).toContain('what is wrong at line 2');
+
+  await editor.textEditor().locator('.squiggly-error').waitFor({ state: 'attached' });
+  await editor.textEditor().getByText('"b"').click();
+  await editor.page.keyboard.press('Control+.');
+  await editor.page.locator('.action-widget').getByText('Fix with Tutti').waitFor();
+  await editor.screenshot('quick fix');
+  const fixed = await requestAfter(() => editor.page.keyboard.press('Enter'));
+  expect(fixed.newText).toContain('the problem at line 3');
+  expect(fixed.newText).toContain('data.json:3: error: Expected comma');
+});
+
+test('Source Control writes the message for what is staged, and has the critic review all', async () => {
+  const { page, project } = editor;
+  project.write('staged.txt', 'staged words\n');
+  project.git('add', 'staged.txt');
+  project.write('loose.txt', 'loose words\n');
+  const written = await requestAfter(() => editor.runCommand('Tutti: Write the Commit Message'), {
+    text: '<commit>Add the staged words</commit>',
+  });
+  expect([/staged words/.test(written.userText), /loose words/.test(written.userText)]).toEqual([true, false]);
+  await page.keyboard.press('Control+Shift+G');
+  await page.locator('.scm-editor').getByText('Add the staged words').waitFor();
+  await page.locator('.scm-editor').hover();
+  await editor.screenshot('source control');
+  expect(await editor.notifications.filter({ hasText: 'has finished' }).count()).toBe(0);
+
+  const finding = { text: 'One word is loose.' };
+  const byButton = await requestAfter(() => page.getByRole('button', { name: 'Review My Changes' }).click(), finding);
+  expect(byButton.userText).toMatch(/staged words.*loose words/s);
+  expect(byButton.tools).not.toContain('edit');
+  await editor.panel.getByText('One word is loose.').first().waitFor();
+  const byPalette = await requestAfter(() => editor.runCommand('Tutti: Review My Changes'));
+  expect(byPalette.userText).toContain('loose words');
+});
+
+test('config.json is completed from the schema', async () => {
+  editor.project.write('.tutti/config.json', '{  }');
+  await editor.openFile('.tutti/config.json');
+  await editor.type('', 'start');
+  await editor.page.keyboard.press('ArrowRight');
+  await editor.page.keyboard.type('editingM');
+  await editor.page.keyboard.press('Control+Space');
+  await editor.page.locator('.suggest-widget').getByText('editingMode').waitFor();
+});
+
+test("no key binding takes one of VS Code's", async () => {
+  await editor.runCommand('Preferences: Open Keyboard Shortcuts');
+  const rows = editor.page.locator('.keybindings-editor .monaco-list-row .command-label');
+  for (const { key, command } of manifest.contributes.keybindings) {
+    await editor.page.locator('.keybindings-editor .search-container input').fill(`"${key}"`);
+    const { title } = manifest.contributes.commands.find((each) => each.command === command);
+    await expect.poll(() => rows.allInnerTexts()).toEqual([`Tutti: ${title}`]);
+  }
 });
 
 test('the walkthrough opens', async () => {

@@ -88,12 +88,14 @@ export const repositories: Git = {
     return readObjects(names, { cwd: root });
   },
 
-  async uncommitted(root): Promise<string[] | undefined> {
+  async uncommitted(root, onlyStaged): Promise<string[] | undefined> {
     const top = topOfRepository(root);
     if (!top) return undefined;
     const args = ['-c', 'core.fsmonitor=false', 'status', '--porcelain', '-z', '--no-renames', '-uall', '--', '.'];
     const entries = (await git(args, { cwd: root })).toString().split('\0');
-    return entries.filter(Boolean).map((entry) => path.join(top, entry.slice('XY '.length)));
+    return entries
+      .filter((entry) => (onlyStaged ? /^[^ ?]/.test(entry) : entry))
+      .map((entry) => path.join(top, entry.slice('XY '.length)));
   },
 
   startsPrograms,

@@ -5,6 +5,7 @@ import { diffLines } from '../changes/line-diff';
 import { shownLines } from '../changes/shown-lines';
 import { displayText } from '../changes/text-file';
 import { withoutMiddle } from '../context/truncate';
+import type { Host } from '../host';
 import { PathRules } from '../permissions/path-rules';
 import type { Workbench } from '../ports';
 import { Problem } from '../problem';
@@ -36,7 +37,7 @@ export async function contentOf(seat: Seat, chip: Chip): Promise<Content> {
     case 'terminal':
       return { text: lastCommand(seat) };
     case 'diff':
-      return { text: await uncommittedChanges(seat) };
+      return { text: await uncommittedChanges(seat, chip) };
   }
 }
 
@@ -111,27 +112,43 @@ function lastCommand(seat: Seat): string {
   return `$ ${last.command}\n${withoutMiddle(last.output.trimEnd(), MOST_TERMINAL_BYTES)}\n[${ending}]`;
 }
 
-/** Against the last commit, with new files and unsaved text. */
-async function uncommittedChanges(seat: Seat): Promise<string> {
+/** The parts of the workspace that a repository holds. It may lie above a root or beneath one. */
+function foldersOf({ paths }: Host, repository: string | undefined): string[] {
+  return paths.roots.flatMap(({ path }) => {
+    if (!repository || paths.inside(repository, path) !== undefined) return path;
+    return paths.rootOf(repository)?.path === path ? repository : [];
+  });
+}
+
+/** Against the last commit: what is staged, or else all, with new files and unsaved text. */
+async function uncommittedChanges(
+  seat: Seat,
+  { repository, staged }: Extract<Chip, { kind: 'diff' }>,
+): Promise<string> {
   const { chat, area } = seat;
   const { paths, ports } = chat.host;
   const sections: string[] = [];
   const isReadable = readableBy(seat);
   let repositories = 0;
-  for (const root of ports.roots) {
-    const onDisk = await ports.git.uncommitted(root.path);
+  for (const folder of foldersOf(chat.host, repository)) {
+    const onDisk = await ports.git.uncommitted(folder, staged);
     if (!onDisk) continue;
     repositories++;
-    const changed = [...new Set([...onDisk, ...ports.files.unsaved()])].filter((file) => paths.rootOf(file) === root);
+    const changed = [...new Set([...onDisk, ...(staged ? [] : ports.files.unsaved())])].filter(
+      (file) => paths.rootOf(file) === paths.rootOf(folder) && paths.inside(folder, file),
+    );
     const shown = changed.slice(0, MOST_CHANGED_FILES);
-    const committed = await ports.git.contentsAt(root.path, 'HEAD', shown);
+    const committed = await ports.git.contentsAt(folder, 'HEAD', shown);
+    const inIndex = staged ? await ports.git.contentsAt(folder, '', shown) : [];
     for (const [index, file] of shown.entries()) {
-      const [bytes, info] = [committed[index], await area.info(file)];
+      const [bytes, stagedBytes] = [committed[index], inIndex[index]];
+      const info = staged ? stagedBytes && { kind: 'file', size: stagedBytes.length } : await area.info(file);
       const heading = `--- ${paths.label(file)}${(!info && ' (deleted)') || (!bytes && ' (new)') || ''}`;
       const isSmall = Math.max(info?.size ?? 0, bytes?.length ?? 0) <= LARGEST_DIFFED_BYTES;
       if (isReadable(file) && isSmall && (!info || info.kind === 'file')) {
+        const content = staged ? stagedBytes && { bytes: stagedBytes } : await area.read(file);
         const before = await shownLines(bytes ? { bytes } : null, chat.encodingOf(file));
-        const after = await shownLines(await area.read(file), chat.encodingOf(file));
+        const after = await shownLines(content ?? null, chat.encodingOf(file));
         const diff = unifiedDiff(before, after, diffLines(before, after), MOST_DIFF_LINES);
         sections.push(`${heading}\n${diff || '(no lines of text differ)'}`);
       } else sections.push(`${heading}\n(not shown)`);
