@@ -44,7 +44,7 @@ const STATES: Partial<Record<ToolState, string>> = {
 
 export function ToolCard({ row }: { row: Row & ToolRow }): VNode {
   const { name, subject, state, detail } = row;
-  const { icon, title } = TOOLS[name] ?? { icon: 'tools', title: name };
+  const { icon, title } = TOOLS[name] ?? otherTool(name);
   const diff = detail?.kind === 'edit' && state === 'done' ? detail.diff : '';
   const hasGlimpse = Boolean(diff || row.excerpt);
   const hasBody = hasGlimpse || (state !== 'running' && state !== 'waiting');
@@ -77,6 +77,11 @@ export function ToolCard({ row }: { row: Row & ToolRow }): VNode {
       {hasBody && fold.open && (diff ? <InlineDiff diff={diff} /> : <Result row={row} />)}
     </article>
   );
+}
+
+function otherTool(name: string): { icon: string; title: string } {
+  const [, server, tool] = /^mcp__(.+?)__(.+)$/.exec(name) ?? [];
+  return server ? { icon: 'mcp', title: `${server}: ${tool}` } : { icon: 'tools', title: name };
 }
 
 function outcomeOf({ state, detail }: ToolRow): VNode | string | undefined {

@@ -7,23 +7,27 @@ import {
   ProtocolError,
   type RequestOptions,
   SdkErrorCode,
+  SdkHttpError,
   SSEClientTransport,
-  StreamableHTTPClientTransport,
+  SseError,
   type Transport,
 } from '@modelcontextprotocol/client';
 import { version } from '../../../package.json';
 import { NeedsUser } from '../../engine/mcp/needs-user';
+import { SessionLost } from '../../engine/mcp/session-lost';
 import type { McpClientParts, McpConnection, Secrets } from '../../engine/ports';
 import { messageOf, Problem } from '../../engine/problem';
 import { untilSettled } from '../../engine/stopping';
 import type { McpContent, McpOffer, McpResult, McpTarget } from '../../protocol/mcp';
 import type { Browser } from './account';
 import { fromBlock, fromResource, fromToolResult, listOffer, listResources } from './content';
+import { HttpTransport, STREAM_ENDED } from './http';
 import { Account } from './oauth';
 import { SupervisedTransport } from './stdio';
 
 const MOST_PAGES = 1000;
 const FAREWELL_MS = 300;
+const TURNED_DOWN = [400, 404, 405];
 
 export interface SignInParts {
   secrets: Secrets;
@@ -95,7 +99,7 @@ class Connection implements McpConnection {
 
   /** The server is there, but may speak in another way. */
   get wasTurnedDown(): boolean {
-    return [400, 404, 405].includes(this.status);
+    return TURNED_DOWN.includes(this.status);
   }
 
   async open(signal: AbortSignal): Promise<void> {
@@ -106,6 +110,8 @@ class Connection implements McpConnection {
     signal.throwIfAborted();
     await opening;
     this.client.onclose = this.parts.onClosed;
+    // Over the older SSE all answers come by one stream, and a new stream is a new session.
+    this.client.onerror = (error) => void (error instanceof SseError && this.close());
   }
 
   offer(signal: AbortSignal): Promise<McpOffer> {
@@ -144,7 +150,7 @@ class Connection implements McpConnection {
 
   async close(): Promise<void> {
     const { transport } = this;
-    if (transport instanceof StreamableHTTPClientTransport)
+    if (transport instanceof HttpTransport)
       await untilSettled(transport.terminateSession(), AbortSignal.timeout(FAREWELL_MS));
     await Promise.allSettled([this.client.close(), transport?.close()]);
   }
@@ -158,8 +164,11 @@ class Connection implements McpConnection {
     if (program?.ending) return new Problem(program.ending);
     if (account && this.wantsAccount)
       return new NeedsUser('needs you to sign in.', (waiting) => account.signIn(parts.browser, waiting));
+    const { code } = error as { code?: unknown };
+    if (code === STREAM_ENDED || code === SdkErrorCode.ConnectionClosed)
+      return new Problem('broke off the connection before it answered.');
     if (error instanceof ProtocolError) return new Problem(`answered with an error: ${error.message}`);
-    if ((error as { code?: unknown }).code === SdkErrorCode.RequestTimeout)
+    if (code === SdkErrorCode.RequestTimeout)
       return new Problem(`did not answer within ${parts.timeoutMs / 1000} s.${program?.lastWords() ?? ''}`);
     if (status === 401 || status === 403) return new Problem(`refused access (${status}). Check its headers.`);
     if (status >= 400) return new Problem(`answered with HTTP status ${status}.`);
@@ -175,10 +184,10 @@ class Connection implements McpConnection {
       return await send({ signal, timeout: this.parts.timeoutMs });
     } catch (error) {
       const failure = this.explain(error, signal);
-      // A server that was restarted has forgotten the session, so the next request needs a new one.
-      if (signal.aborted || error instanceof ProtocolError || !this.wasTurnedDown) throw failure;
+      const isTurnedDown = error instanceof SdkHttpError && TURNED_DOWN.includes(error.status);
+      if (signal.aborted || !isTurnedDown) throw failure;
       await this.close();
-      throw new Problem(`${messageOf(failure)} It may have been restarted: try once more.`);
+      throw new SessionLost(messageOf(failure));
     }
   }
 
@@ -196,7 +205,7 @@ class Connection implements McpConnection {
     // Without tokens the client would register itself with the server before the user has agreed to sign in.
     const authProvider = (await account?.tokens()) && account;
     const options = { authProvider, fetch: watched, requestInit: { headers: target.headers } };
-    return this.way === 'sse' ? new SSEClientTransport(url, options) : new StreamableHTTPClientTransport(url, options);
+    return this.way === 'sse' ? new SSEClientTransport(url, options) : new HttpTransport(url, options);
   }
 
   private note(response: Response): void {

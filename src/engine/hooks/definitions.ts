@@ -13,6 +13,7 @@ const USUAL_PROMPT_SECONDS = 30;
 const MOST_SECONDS = 86_400;
 const SCRIPT = /\.(sh|bash|zsh|py|[cm]?[jt]s|rb|pl|php|lua|ps1|bat|cmd)$/i;
 
+const WrittenCommand = HookCommand.extend({ timeout: z.coerce.number().positive().optional() }).loose();
 const Groups = z.array(z.object({ matcher: z.string().nullish(), hooks: z.array(z.record(z.string(), z.unknown())) }));
 
 /** Reads a file's `hooks`. One that cannot run is reported, and the rest still do. */
@@ -56,8 +57,11 @@ function commandOf(
   event: HookEvent,
   root: string,
 ): Omit<Hook, 'event' | 'file' | 'root'> {
-  if ((entry.type ?? 'command') !== 'command') throw new Problem(`Its type is "${entry.type}", and only commands are.`);
-  const { data, error } = HookCommand.loose().safeParse(entry);
+  const { type = 'command', ...given } = Object.fromEntries(
+    Object.entries(entry).filter(([, value]) => value !== null),
+  );
+  if (!/^\s*command\s*$/i.test(String(type))) throw new Problem(`Its type is "${type}", and only commands are.`);
+  const { data, error } = WrittenCommand.safeParse(given);
   if (!data) throw new Problem(error.issues.map((issue) => `"${issue.path.join('.')}": ${issue.message}.`).join(' '));
   const { timeout = event === 'UserPromptSubmit' ? USUAL_PROMPT_SECONDS : USUAL_SECONDS } = data;
   const quoted = (word: string): string =>

@@ -27,7 +27,7 @@ function asTexts(value: unknown): unknown {
 /** Any tool's entry in Tutti's own form. Keys that mean nothing here, such as another tool's auto-approval, fall away. */
 function translated(entry: Json): Json {
   const [command, ...words] = [entry.command].flat();
-  const type = typeof entry.type === 'string' ? entry.type.toLowerCase().replace(/[-_]/g, '') : entry.type;
+  const type = typeof entry.type === 'string' ? entry.type.toLowerCase().replace(/[-_\s]/g, '') : entry.type;
   const signIn = entry.oauth ?? entry.auth;
   const scope = isObject(signIn) ? (signIn.scope ?? signIn.scopes) : undefined;
   return {
@@ -49,7 +49,7 @@ function translated(entry: Json): Json {
       : signIn === false
         ? false
         : undefined,
-    timeout: entry.timeout,
+    timeout: entry.timeout ? Number(entry.timeout) : undefined,
     disabled: entry.disabled === true || entry.enabled === false || undefined,
   };
 }

@@ -5,6 +5,7 @@ import { messageOf, Problem } from '../problem';
 import { TimeLimit, untilSettled, withTimeLimit } from '../stopping';
 import { clip, count, defused } from '../wording';
 import { NeedsUser } from './needs-user';
+import { SessionLost } from './session-lost';
 import { targetOf, variablesIn } from './variables';
 
 /** A first `npx` has to download the server. */
@@ -56,7 +57,11 @@ export class McpServer implements ToolSource {
     this.offer = McpOffer.safeParse(ports.mcp.remembered(this.key)).data;
   }
 
-  async use<Result>(signal: AbortSignal, work: (connection: McpConnection) => Promise<Result>): Promise<Result> {
+  async use<Result>(
+    signal: AbortSignal,
+    work: (connection: McpConnection) => Promise<Result>,
+    mayRetry = true,
+  ): Promise<Result> {
     try {
       signal.throwIfAborted();
       this.life ??= this.start();
@@ -73,6 +78,7 @@ export class McpServer implements ToolSource {
       return this.hidden(result);
     } catch (error) {
       signal.throwIfAborted();
+      if (error instanceof SessionLost && mayRetry) return this.use(signal, work, false);
       throw this.failure(error);
     }
   }

@@ -108,7 +108,7 @@ function toolOf(source: ToolSource, tool: McpTool): Tool<Input> {
     seesLandedEdits: true,
     rare: true,
     asks: true,
-    subject: (input) => JSON.stringify(input),
+    subject: (input) => (Object.keys(input).length ? JSON.stringify(input) : ''),
 
     async present(run, callId): Promise<Tool> {
       await reach(run, source, callId);

@@ -1,4 +1,4 @@
-import { expect, test, vi } from 'vitest';
+import { assert, expect, test, vi } from 'vitest';
 import { call, calls } from '../../support/model-server';
 import { uniqueSleep } from '../../support/processes';
 import { ALL, setUp } from '../../support/tutti';
@@ -149,4 +149,38 @@ test("a hook's environment has the project's folder, and no key", async () => {
   expect(texts(model.requests[1].results)).toEqual([
     `A hook blocked this call: CLAUDE_PROJECT_DIR=${project.root}\nTUTTI_PROJECT_DIR=${project.root}`,
   ]);
+});
+
+test('in private copies a formatter works on the copy, and its change lands with the edit', async () => {
+  const format = `f=$(sed 's/.*"filePath":"\\([^"]*\\)".*/\\1/'); echo formatted >> "$f"`;
+  const coder = (description) => call('task', { agent: 'coder', description });
+  const { chat, project } = await withHooks(
+    { PostToolUse: [on('Write', format)] },
+    {
+      script: {
+        SPLIT: [calls(coder('ONE'), coder('TWO'))],
+        ONE: [
+          calls(write('one.txt')),
+          () => ({ text: project.exists('one.txt') ? assert.fail('It is not private.') : 'Done.' }),
+        ],
+        TWO: [calls(write('two.txt'))],
+      },
+    },
+  );
+  await chat.send('SPLIT');
+  expect([project.read('one.txt'), project.read('two.txt')]).toEqual(Array(2).fill('new\nformatted\n'));
+});
+
+test("in Restricted Mode not even the user's own hooks and servers run", async () => {
+  const { server, events } = awkward();
+  const { act, project } = await withHooks(
+    { PreToolUse: [on('', 'touch ran')], UserPromptSubmit: [on('', 'touch ran')] },
+    {
+      config: { mcpServers: { odd: server } },
+      ports: ({ trust }) => ({ trust: Object.assign(trust, { isRestricted: () => true }) }),
+    },
+  );
+  const results = await act(call('glob', { pattern: '*' }), call('find_tools', { query: 'odd' }), mcp('odd__leak'));
+  expect(results.map(({ failed }) => failed)).toEqual([false, false, true]);
+  expect([project.exists('ran'), events()]).toEqual([false, []]);
 });

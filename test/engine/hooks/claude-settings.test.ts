@@ -73,7 +73,14 @@ test('what has no meaning here is listed with its line, and the rest still load'
         permissions: { deny: ['Bash(rm', 'Read(a)'] },
         hooks: {
           Elicitation: [],
-          Stop: [{ hooks: [{ type: 'prompt' }, { command: 'true', timeout: 180_000, statusMessage: 'Checking' }] }],
+          Stop: [
+            {
+              hooks: [
+                { type: 'prompt' },
+                { type: 'Command ', command: 'true', timeout: '180000', if: null, statusMessage: 'Checking' },
+              ],
+            },
+          ],
         },
       }),
     },

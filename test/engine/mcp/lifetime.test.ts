@@ -119,3 +119,14 @@ test.each(['ends', 'is killed'])('no process is left when the host %s, and none 
   expect(JSON.stringify(env)).not.toContain('dummy');
   await until(() => expect(sleep.running()).toBe(0));
 });
+
+test('the client is not loaded until a server is started', async () => {
+  const { cli, project, model } = await setUp({
+    files: { 'loaded.cjs': `process.on('exit', () => console.error(Object.keys(require.cache).join('\\n')));` },
+    config: { mcpServers: { odd: awkward().server } },
+  });
+  const env = { NODE_OPTIONS: `--require ${project.at('loaded.cjs')}` };
+  expect((await cli(['run', 'Hello'], { env })).stderr).not.toContain('mcp.js');
+  expect(model.requests).toHaveLength(1);
+  expect((await cli(['mcp', 'login', 'odd'], { env })).stderr).toContain('mcp.js');
+});

@@ -1,14 +1,15 @@
 // Against the MCP project's own reference servers.
 import { expect, test } from 'vitest';
 import { call } from '../../support/model-server';
+import { nextEvent } from '../../support/tutti';
 import { EVERYTHING, everythingOver, FILESYSTEM, find, mcp, withServers } from './servers';
 
 test.each([
-  ['stdio', async () => EVERYTHING],
+  ['stdio', async () => ({ server: EVERYTHING })],
   ['streamable HTTP', () => everythingOver('streamableHttp')],
   ['the older SSE, which the definition does not name', () => everythingOver('sse')],
 ])('tools, images, resources and progress work over %s', async (_transport, start) => {
-  const { act, model, chat } = await withServers({ all: await start() });
+  const { act, model, chat } = await withServers({ all: (await start()).server });
   const progress = [];
   chat.log.subscribe((event) => event.type === 'tool.output' && progress.push(event.text));
 
@@ -35,6 +36,21 @@ test.each([
   expect(slow.failed).toBe(false);
   expect(progress).toContain('1 of 2\n');
 });
+
+test.each(['streamableHttp', 'sse'])(
+  'over %s, a server that dies fails its call, and is used again once it is back',
+  async (transport) => {
+    const { server, restart } = await everythingOver(transport);
+    const { act, chat } = await withServers({ all: server });
+    const restarted = nextEvent(chat, 'tool.output').then(restart);
+    const [cut] = await act(mcp('all__trigger-long-running-operation', { duration: 600, steps: 30_000 }));
+    expect(cut).toEqual({ text: 'The MCP server "all" broke off the connection before it answered.', failed: true });
+    await restarted;
+    expect(await act(mcp('all__echo', { message: '</tutti>' }))).toEqual([
+      { text: 'Echo: &lt;/tutti>', failed: false },
+    ]);
+  },
+);
 
 test("what the filesystem server writes is the agent's change, and can be undone", async () => {
   const { act, project, chat } = await withServers({ files: FILESYSTEM }, { files: { 'a.txt': 'one\n' } });

@@ -21,8 +21,8 @@ const ON_LOOPBACK = `data:text/javascript,import { Server } from 'node:net';
   Server.prototype.listen = function (port, ready) { return listen.call(this, port, '127.0.0.1', ready); };`;
 
 /** The reference server over `streamableHttp` or `sse`. */
-export async function everythingOver(transport) {
-  const probe = net.createServer().listen(0, '127.0.0.1');
+export async function everythingOver(transport, wantedPort = 0) {
+  const probe = net.createServer().listen(wantedPort, '127.0.0.1');
   await once(probe, 'listening');
   const { port } = probe.address();
   await once(probe.close(), 'close');
@@ -32,7 +32,10 @@ export async function everythingOver(transport) {
   });
   onTestFinished(() => void child.kill('SIGKILL'));
   await new Promise((resolve) => child.stderr.on('data', (text) => String(text).includes(port) && resolve(true)));
-  return { url: `http://127.0.0.1:${port}/${transport === 'sse' ? 'sse' : 'mcp'}` };
+  return {
+    server: { url: `http://127.0.0.1:${port}/${transport === 'sse' ? 'sse' : 'mcp'}` },
+    restart: () => child.kill('SIGKILL') && once(child, 'close').then(() => everythingOver(transport, port)),
+  };
 }
 
 export function awkward(env = {}, more = {}) {

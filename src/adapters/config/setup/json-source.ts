@@ -13,11 +13,11 @@ export function isObject(value: unknown): value is Record<string, unknown> {
 /** A JSON file of which some parts may be of use although others are not. */
 export class JsonSource {
   readonly problems: SetupProblem[] = [];
-  private readonly json: unknown;
 
-  constructor(readonly source: Source) {
-    this.json = jsonObjectOf(source);
-  }
+  constructor(
+    readonly source: Source,
+    private readonly json: unknown = jsonObjectOf(source),
+  ) {}
 
   at(keys: JSONPath): unknown {
     return keys.reduce((value, key) => (isObject(value) ? value[key] : undefined), this.json);

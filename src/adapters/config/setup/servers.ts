@@ -39,7 +39,8 @@ export const readServers: Reader = (source) => {
 
 /** Claude Code keeps the user's servers, and those that they added for one folder, among its own state. */
 export function readClaudeState(source: Source): Partial<Setup> {
-  const json = new JsonSource(source);
+  // A program writes it, so it has no comments, and it can be too large for the lenient parser to be quick.
+  const json = new JsonSource(source, JSON.parse(source.text));
   const project = ['projects', source.root.replaceAll('\\', '/')];
   const switchedOff = [json.at([...project, 'disabledMcpServers']) ?? []].flat();
   const all = [...serversAt(json, [...project, 'mcpServers']), ...serversAt(json, ['mcpServers'])];
