@@ -32,6 +32,10 @@ export async function judgeParts(seat: Seat, { parts }: Analysis, setting: Setti
       ...part.writes.map((path) => ({ path, use: 'write' as const })),
     ];
     for (const use of uses) verdicts.push((await paths.judge(use, setting === 'confined')).verdict);
+    for (const path of part.searches) verdicts.push(await paths.beneath({ path, use: 'read' }, true));
+    // Whatever copies, moves or deletes a folder does so to all that is in it.
+    if (part.onlyReads || part.words[0] === 'mkdir') continue;
+    for (const use of uses) verdicts.push(await paths.beneath(use, false));
   }
   return verdicts;
 }

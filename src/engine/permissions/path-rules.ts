@@ -54,7 +54,7 @@ export class PathRules {
   /** Which of the files that a call came across it may show, given the places that it was allowed. */
   shows(allowed: readonly Place[], what: 'names' | 'contents'): (file: string) => boolean {
     const { paths } = this.seat.chat.host;
-    const hasRules = this.book.lists.flat().some((rule) => rule.action !== 'allow' && this.isOf(rule, READERS));
+    const hasRules = this.closesAnything(READERS);
     const answered = [this.ofWorkspace(), ...allowed.map((place) => this.byRules(place, READERS))];
     return (file) => {
       const isSecret = what === 'contents' && holdsSecrets(withForwardSlashes(file));
@@ -64,6 +64,31 @@ export class PathRules {
       if (action === 'deny' || (action === 'ask' && !answered.some((verdict) => verdict.rule === rule))) return false;
       return !isSecret || this.secret(place, READERS).action === 'allow';
     };
+  }
+
+  /** What the rules say of the files in a folder that a program takes whole. */
+  async beneath({ path: folder, use }: PathUse, useIgnoreFiles: boolean): Promise<Verdict> {
+    const family = use === 'read' ? READERS : WRITERS;
+    if (!this.closesAnything(READERS) && !this.closesAnything(family)) return ALLOWED;
+    const { chat, signal } = this.seat;
+    const { paths, ports } = chat.host;
+    const { file: real, root } = await paths.resolve(folder);
+    if ((await ports.files.info(real))?.kind !== 'folder') return this.byRules(paths.asWritten(real), family);
+    let worst = ALLOWED;
+    const visit = (file: string): boolean => {
+      const place = paths.asWritten(file);
+      const verdict = strictest([this.byRules(place, family), this.ifUnreadable(place)]);
+      const reason = `It would reach ${place.label}, unless it names other paths. ${verdict.reason}`;
+      worst = strictest([worst, { ...verdict, reason }]);
+      return worst.action !== 'deny';
+    };
+    const area = { root: root?.path ?? real, path: real, exclude: ['**/.git'], useIgnoreFiles };
+    await ports.search.files(area, visit, signal);
+    return worst;
+  }
+
+  private closesAnything(family: Family): boolean {
+    return this.book.lists.flat().some((rule) => rule.action !== 'allow' && this.isOf(rule, family));
   }
 
   private byRules(place: Place, family: Family): Verdict {

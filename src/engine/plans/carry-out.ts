@@ -3,6 +3,8 @@ import type { ToolContext, ToolOutput } from '../agent/run';
 import type { Edit } from '../changes/edit';
 import { byFile } from '../changes/parts';
 import { Refusal } from '../permissions/approvals';
+import { judgeCommand, settle } from '../permissions/permit';
+import { strictest, type Verdict } from '../permissions/rulebook';
 import { messageOf, Problem } from '../problem';
 import { assign } from '../team/assignment';
 import { runCheck } from '../team/checks';
@@ -105,11 +107,17 @@ async function approveChecks(commands: (string | undefined)[], { run, callId }: 
   const checks = new Set(commands.flatMap((command) => command?.trim() || []));
   if (!checks.size) return checks;
   if (run.rights !== 'write') throw new Refusal('You may not run commands, so leave verify out.');
-  const reason = "These checks run in private copies, on the agents' changes, as often as this plan needs.";
-  await run.chat.approvals.ask(
-    { sessionId: run.sessionId, callId, kind: 'checks', subject: [...checks].join('\n'), reason },
-    run.signal,
-  );
+  const cwd = run.chat.host.paths.roots[0].path;
+  const judge = async (command: string): Promise<Verdict[]> => (await judgeCommand(run, { command, cwd })).verdicts;
+  // One that needs no approval now is judged again when it runs, since the sandbox may be off by then.
+  const dropAllowed = async (): Promise<void> => {
+    for (const check of checks) if (strictest(await judge(check)).action === 'allow') checks.delete(check);
+  };
+  await dropAllowed();
+  const remark = "These checks run in private copies, on the agents' changes, as often as this plan needs.";
+  const asked = { callId, kind: 'checks', subject: [...checks].join('\n') } as const;
+  await settle(run, asked, async () => (await Promise.all([...checks].map(judge))).flat(), remark);
+  await dropAllowed();
   return checks;
 }
 

@@ -77,7 +77,8 @@ describe('a graph', () => {
     );
     const [asked, done] = [world.nextApproval(), world.run()];
     const checks = await asked;
-    expect(checks).toMatchObject({ kind: 'checks', subject: 'test -e a.txt\nnode -p 1' });
+    // The other check only reads, so it needs no approval.
+    expect(checks).toMatchObject({ kind: 'checks', subject: 'node -p 1' });
     const command = world.nextApproval();
     const lastDone = nextEvent(world.chat, 'plan.node', ({ nodeId, state }) => nodeId === 'b' && state === 'completed');
     await world.chat.approvals.answer(checks.id, true);

@@ -26,7 +26,7 @@ export interface Part {
   reads: string[];
   /** Likewise: redirects, and what known programs would write or delete. Other programs may write more. */
   writes: string[];
-  /** Folders of which it may show what any file holds. The files of secrets that it could show are in `reads`. */
+  /** Folders whose files it shows as git has them. What a search of the disk must not show is in `reads`. */
   searches: string[];
   danger?: Danger;
   git?: GitEffect;

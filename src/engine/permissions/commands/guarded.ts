@@ -1,14 +1,15 @@
 import path from 'node:path';
 import { minimatch } from 'minimatch';
 import type { Seat } from '../../agent/run';
-import { holdsSecrets } from '../sensitive';
+import { PathRules } from '../path-rules';
 import type { Sweep } from './program';
 
 const MOST_FILES = 20;
 const LARGEST_CHECKED = 1_000_000;
 
-/** Files of secrets under the folder that this search could show. Those that packages ship are not the user's. */
-export async function guardedIn({ chat, area, signal }: Seat, folder: string, sweep: Sweep): Promise<string[]> {
+/** Files under the folder, of secrets or closed by a rule, that this search could show. Those that packages ship are not the user's. */
+export async function guardedIn(seat: Seat, folder: string, sweep: Sweep): Promise<string[]> {
+  const { chat, area, signal } = seat;
   const { ports, paths } = chat.host;
   const { file: real, root } = await paths.resolve(folder);
   const top =
@@ -17,9 +18,10 @@ export async function guardedIn({ chat, area, signal }: Seat, folder: string, sw
   // Anywhere else the folder itself needs approval.
   if (!top || (await ports.files.info(real))?.kind !== 'folder') return [];
   const candidates: string[] = [];
+  const isShown = new PathRules(seat).shows([], 'contents');
   const visit = (file: string): boolean => {
     const relative = file.slice(real.length).replaceAll(path.sep, '/');
-    if (holdsSecrets(relative) && isReached(relative, sweep)) candidates.push(file);
+    if (!isShown(file) && isReached(relative, sweep)) candidates.push(file);
     return true;
   };
   const exclude = real.includes('node_modules') ? [] : ['**/node_modules', '**/.git'];

@@ -35,7 +35,6 @@ export async function partOf(around: Surroundings, invocation: Invocation, doing
   const searches = await located(doing.searches);
   if (sweep) {
     for (const place of await located(sweep.paths.length ? sweep.paths : ['.'])) {
-      searches.push(place);
       reads.push(place, ...(await around.guardedIn(place, sweep)));
     }
   }
