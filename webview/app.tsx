@@ -1,3 +1,4 @@
+import { TrustCard } from './screens/trust';
 import './screens/screens.css';
 import type { VNode } from 'preact';
 import { ChatScreen } from './screens/chat-screen';
@@ -9,6 +10,7 @@ import { Notice } from './transcript/notice';
 
 export function App({ panel }: { panel: Panel }): VNode {
   const problems = panel.setup.value?.problems ?? [];
+  const trust = panel.setup.value?.trust;
   return (
     <main>
       {problems.length > 0 && (
@@ -18,6 +20,7 @@ export function App({ panel }: { panel: Panel }): VNode {
           ))}
         </section>
       )}
+      {trust && <TrustCard trust={trust} />}
       <Screen panel={panel} />
     </main>
   );

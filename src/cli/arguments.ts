@@ -31,6 +31,10 @@ export const USAGE = `Usage: tutti [COMMAND] [OPTIONS]
       Stop using a provider.
   tutti models [PROVIDER] [--json]
       Show each role's model and the step that chose it, or a provider's models.
+  tutti permissions [remove NUMBER]
+      List the rules that you saved for this project with "always", or remove one.
+  tutti trust [--revoke]
+      Show and approve the settings, hooks and servers that this project ships, or take that back.
   tutti inspect [--json]
       Show the rules, agents, skills, commands and servers that are loaded, and what is not and why.
   tutti mcp [login SERVER | logout SERVER]
@@ -67,6 +71,7 @@ const OPTIONS = {
   'dry-run': { type: 'boolean' },
   'any-branch': { type: 'boolean' },
   clean: { type: 'boolean' },
+  revoke: { type: 'boolean' },
   help: { type: 'boolean', short: 'h' },
   version: { type: 'boolean' },
 } as const;
@@ -85,6 +90,8 @@ const COMMANDS = {
   connect: ['url', 'key-env', 'model', 'json'],
   disconnect: [],
   models: ['json'],
+  permissions: [],
+  trust: ['revoke'],
   inspect: ['json'],
   mcp: [],
   storage: ['json', 'clean', 'older-than', 'yes'],

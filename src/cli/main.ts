@@ -14,13 +14,14 @@ import { chatOfSession, latestChat, listChanges, listSessions } from './listings
 import { manageServers } from './mcp';
 import { connect, disconnect, showModels, showProviders } from './models';
 import { print, tell } from './output';
+import { manageGrants } from './permissions';
 import { requestFrom } from './piped-input';
 import { redo, revert } from './revert';
 import { storage } from './storage';
 import { converse, runOnce } from './talk';
 import { terminalPorts } from './terminal-host';
 import { printTrace } from './trace';
-import { tellSkipped } from './trust';
+import { revokeTrust, tellSkipped, trustFromShell } from './trust';
 
 async function dispatch({ command, prompt, options }: Arguments, chats: Chats, home: Home): Promise<number> {
   const { model, agent: lead, sandbox, session, file, json = false, yes = false, clean = false } = options;
@@ -73,6 +74,11 @@ async function dispatch({ command, prompt, options }: Arguments, chats: Chats, h
     case 'models':
       await showModels(chats.host, prompt, json);
       return 0;
+    case 'permissions':
+      await manageGrants(chats.create(), prompt);
+      return 0;
+    case 'trust':
+      return options.revoke ? revokeTrust(chats.host) : trustFromShell(chats.host);
     case 'inspect':
       await printInspection(chats.host, json);
       return 0;
@@ -98,7 +104,7 @@ async function main(): Promise<number> {
   if (warning) tell(warning, 'yellow');
   const withoutTerminal = process.stdin.isTTY || args.command === 'serve' ? undefined : 'refuse';
   const chats = new Chats(new Host(ports, args.options.yes ? 'approve' : withoutTerminal));
-  if (args.command !== 'inspect') tellSkipped(chats.host);
+  if (args.command !== 'inspect' && args.command !== 'trust') tellSkipped(chats.host);
 
   const leave = async (): Promise<void> => {
     await chats.close();

@@ -1,6 +1,6 @@
 import type { Host } from '../engine/host';
 import { count, listOf } from '../engine/wording';
-import type { Keyboard } from './keyboard';
+import { Keyboard } from './keyboard';
 import { print, tell } from './output';
 
 /** Says what was skipped, now and whenever more is. */
@@ -18,7 +18,10 @@ export function tellSkipped({ ports: { trust }, paths }: Host): void {
 
 /** `tutti trust` and `/trust`: shows all that waits, and approves exactly that. With a keyboard it asks first. */
 export async function reviewTrust(host: Host, keyboard?: Keyboard): Promise<number> {
-  const { trust } = host.ports;
+  const { trust, setup, settings } = host.ports;
+  setup.refresh();
+  setup.current();
+  settings();
   const waiting = trust.waiting();
   if (!waiting.length) {
     print('Nothing in this folder waits for your approval.');
@@ -38,6 +41,12 @@ export async function reviewTrust(host: Host, keyboard?: Keyboard): Promise<numb
   trust.approve(waiting.map(({ id }) => id));
   print(`Approved ${count(waiting.length, 'item')}. Whatever changes in them will need your approval again.`);
   return 0;
+}
+
+export async function trustFromShell(host: Host): Promise<number> {
+  if (!process.stdin.isTTY) return reviewTrust(host);
+  const keyboard: Keyboard = new Keyboard({ reads: true, prompt: '', onInterrupt: () => keyboard.close() });
+  return reviewTrust(host, keyboard).finally(() => keyboard.close());
 }
 
 export function revokeTrust({ ports: { trust, roots } }: Host): number {

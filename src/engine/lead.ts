@@ -41,7 +41,16 @@ export class Lead {
     const { lead, ...choice } = this.choices();
     const role = leadNamed(lead, chat.host.ports.settings());
     const route = chat.host.models.leadRoute(role, choice);
-    return { chat, sessionId: id, role, ...route, depth: 0, rights: role.rights, area: workspace, signal };
+    return {
+      chat,
+      sessionId: id,
+      role,
+      ...route,
+      depth: 0,
+      rights: chat.host.ports.trust.isRestricted() ? 'read' : role.rights,
+      area: workspace,
+      signal,
+    };
   }
 
   /** Resolves when the lead has answered. If it is running, it reads the message at its next step. */

@@ -6,6 +6,7 @@ import { HistoryRequest } from './history';
 import { Effort, ModelName, type ProviderOffer } from './models';
 import { Always } from './permissions';
 import type { TraceView } from './trace';
+import type { TrustView } from './trust';
 import type { ChatSummary, ChatView, ViewPatch } from './view';
 
 export const MAX_PROMPT_CHARACTERS = 1_000_000;
@@ -61,6 +62,8 @@ export const PanelRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('remedy'), remedy: Remedy }),
   z.object({ type: z.literal('connect'), provider: z.string() }),
   z.object({ type: z.literal('openFolder') }),
+  z.object({ type: z.literal('trust'), ids: z.array(z.string()) }),
+  z.object({ type: z.literal('manageWorkspaceTrust') }),
   z.object({ type: z.literal('openFile'), file: z.string(), line: z.number().optional() }),
   z.object({
     type: z.literal('answer'),
@@ -97,6 +100,7 @@ export interface Setup {
   hasFolder: boolean;
   /** What is wrong with the configuration, if anything. */
   problems: string[];
+  trust?: TrustView;
 }
 
 export type HostMessage =

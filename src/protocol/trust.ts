@@ -12,3 +12,9 @@ export interface Shipped {
 
 /** The id stands for the file, the part and the content together. */
 export type Untrusted = Shipped & { id: string };
+
+/** For the panel, with each file by its label. */
+export interface TrustView {
+  isRestricted: boolean;
+  waiting: Untrusted[];
+}

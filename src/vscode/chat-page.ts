@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { Chat } from '../engine/chat';
 import { findOffers } from '../engine/models/setup';
+import type { TrustView } from '../protocol/trust';
 import { Composer } from './composer';
 import type { CurrentChat } from './current-chat';
 import type { EditorParts } from './engine';
@@ -22,6 +23,7 @@ export class ChatPage<Frame extends vscode.WebviewView | vscode.WebviewPanel> ex
     this.disposables.push(
       this.composer,
       parts.keys.onDidChange(() => this.chat?.isEmpty && this.sendAll()),
+      new vscode.Disposable(parts.configuration.trust.subscribe((change) => change === 'skipped' && this.sendSetup())),
       vscode.lm.onDidChangeChatModels(() => this.sendSetup()),
       parts.configuration.onDidChange(() => (this.chat?.isEmpty ? this.sendAll() : this.sendSetup())),
     );
@@ -44,12 +46,22 @@ export class ChatPage<Frame extends vscode.WebviewView | vscode.WebviewPanel> ex
     this.composer?.sendEditorChip();
   }
 
+  private trustView(): TrustView | undefined {
+    const host = this.current.engine?.chats.host;
+    if (!host) return undefined;
+    const { trust, setup } = host.ports;
+    // Only what has been read can wait.
+    setup.current();
+    const waiting = trust.waiting().map((item) => ({ ...item, file: host.paths.label(item.file) }));
+    return { isRestricted: trust.isRestricted(), waiting };
+  }
+
   private async sendSetup(): Promise<void> {
     if (!this.isReady) return;
     const { engine } = this.current;
     const problems = this.parts.configuration.problems();
     const hasModel = problems.length > 0 || Boolean(this.chat?.choices().model);
-    const setup = { hasModel, offers: [], hasFolder: engine !== undefined, problems };
+    const setup = { hasModel, offers: [], hasFolder: engine !== undefined, problems, trust: this.trustView() };
     const turn = ++this.setups;
     this.post({ type: 'setup', setup });
     if (hasModel || !engine) return;

@@ -7,6 +7,7 @@ import type { HistoryActions } from './history-actions';
 import { log } from './log';
 import { manageServers } from './mcp/manage-servers';
 import { openMemory } from './memory';
+import { answerRequest, manageSavedRules, revokeTrust } from './permission-actions';
 import type { PlanActions } from './plan-actions';
 import type { Decisions } from './review/decisions';
 import type { Diffs } from './review/diffs';
@@ -70,6 +71,9 @@ export function registerCommands(actions: Actions): vscode.Disposable {
     selectModel: () => chat.selectModel(),
     showJob: () => chat.showJob(),
     stopJob: () => chat.stopJob(),
+    answerRequest: () => answerRequest(current),
+    manageSavedRules: () => manageSavedRules(current),
+    revokeTrust: () => revokeTrust(current),
     toggleSandbox: () => chat.toggleSandbox(),
     selectLead: () => team.selectLead(),
     showAgent: () => team.showAgent(),

@@ -53,6 +53,10 @@ export function carryOut(request: ActionRequest, actions: Actions): unknown {
       return chat.connecting.connect(request.provider);
     case 'openFolder':
       return vscode.commands.executeCommand('vscode.openFolder');
+    case 'trust':
+      return current.require().ports.trust.approve(request.ids);
+    case 'manageWorkspaceTrust':
+      return vscode.commands.executeCommand('workbench.trust.manage');
     case 'openFile':
       return openFile(current.require().chats.host, request.file, request.line);
     case 'showPreview':
