@@ -31,6 +31,7 @@ export function terminalPorts(folder: string, env: NodeJS.ProcessEnv): TerminalP
     home,
     env,
     trust,
+    ownsProcess: true,
     mcp: terminalMcp(home, env),
     roots: [{ name: path.basename(root), path: root }],
     settings(): Settings {

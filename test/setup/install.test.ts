@@ -33,7 +33,12 @@ test.each([
 
   const { project, env, requestsOf } = await setUp({
     files: { 'notes.txt': 'a needle\n' },
-    script: { SEARCH: [calls(call('grep', { pattern: 'needle' })), { text: 'Found it.' }] },
+    script: {
+      SEARCH: [
+        calls(call('grep', { pattern: 'needle' }), call('bash', { command: 'cat notes.txt' })),
+        { text: 'Found it.' },
+      ],
+    },
   });
   const tutti = target.at(place === 'global' ? 'bin/tutti' : 'node_modules/.bin/tutti');
   const { stdout } = await run(tutti, ['run', 'SEARCH'], {
@@ -42,6 +47,7 @@ test.each([
   });
   expect(stdout).toContain('Found it.');
   expect(requestsOf('SEARCH')[1].results[0].text).toMatch(/notes\.txt[\s\S]*a needle/);
+  expect(requestsOf('SEARCH')[1].results[1].text).toContain('a needle');
 
   const dist = path.dirname(fs.realpathSync(tutti));
   // npm packs the manifest's `main` whatever it is told.

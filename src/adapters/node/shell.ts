@@ -50,6 +50,7 @@ export class SystemShell implements Shell {
   constructor(
     private readonly secrets: readonly string[] = [],
     private readonly program = findShell(process.platform, process.env.PATH ?? '', fs.existsSync),
+    private readonly ownsProcess = false,
   ) {
     this.name = path.basename(program, '.exe');
     this.dialect = /^(pwsh|powershell)$/i.test(this.name) ? 'powershell' : 'bash';
@@ -81,7 +82,7 @@ export class SystemShell implements Shell {
 
   /** The parser is a bundle of its own, so that a launch does not pay for it. */
   parse(dialect: Shell['dialect'], text: string): Promise<SyntaxNode | undefined> {
-    return (require('#syntax') as typeof import('./syntax')).parse(dialect, text);
+    return (require('#syntax') as typeof import('./syntax')).parse(dialect, text, this.ownsProcess);
   }
 
   async run({ command, cwd, env, confinement, input, onOutput, onError, signal }: Command): Promise<number | null> {

@@ -1,9 +1,11 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
+import path from 'node:path';
 import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { isHarmless } from '../../../src/engine/permissions/commands/analysis';
 import { needlesOf } from '../../../src/engine/permissions/commands/guarded';
+import { analyse as analyseText } from '../../../src/engine/permissions/commands/script';
 import { makeProject } from '../../support/project';
 import { startJudging } from './judging';
 
@@ -24,6 +26,7 @@ const OFFERS = [
   ['node -e 1', 'node -e 1'],
   ['rm -r dist', 'rm -r dist'],
   ['git reset --hard', 'git reset --hard'],
+  ['export PORT=1', 'export PORT=1'],
   ['$TOOL build', undefined],
 ];
 
@@ -38,7 +41,7 @@ test('paths follow cd, wildcards and redirects', async () => {
   expect(parts.map(({ reads, writes }) => [reads, writes])).toEqual(
     [
       [['src'], []],
-      [['src/app.ts', 'src/util.ts'], []],
+      [['src', 'src/app.ts', 'src/util.ts'], []],
       [[], ['src/log', 'all.txt']],
       [['README.md'], ['docs/README.md']],
     ].map((part) => part.map((paths) => paths.map(project.at))),
@@ -74,6 +77,7 @@ test('past a limit of size or nesting a command is not understood, and a long he
     'ls; '.repeat(201),
     'ls '.repeat(30_000),
     'echo {1..999}{1..999}',
+    `awk '${'{'.repeat(99_000)}'`,
     `ls ${'*a'.repeat(40)}b`,
     `ls ${'a'.repeat(5000)}/..`,
     'for a in {1..99}; do for b in {1..99}; do ls; done; done',
@@ -184,4 +188,36 @@ test('whatever a pattern matches holds one of its needles', () => {
       expect(needlesOf(pattern).some((needle) => line.includes(needle))).toBe(true);
   });
   fc.assert(property, { seed, numRuns: 2000 * RUNS });
+});
+
+test('on Windows, paths are read as Git Bash and PowerShell write them, and no other machine is looked at', async () => {
+  const { chat } = await startJudging();
+  const looked = [];
+  const partsOf = async (dialect, command) => {
+    const around = {
+      dialect,
+      path: path.win32,
+      home: 'C:\\Users\\someone',
+      parse: (...args) => chat.host.ports.shell.parse(...args),
+      realPath: async (file) => looked.push(file) && file,
+      info: async (file) => looked.push(file) && null,
+      list: async (folder) => looked.push(folder) && [],
+    };
+    return (await analyseText(around, command, 'C:\\shop')).parts;
+  };
+  expect((await partsOf('bash', 'cat /d/notes.txt src/a.ts'))[0].reads).toEqual([
+    'd:\\notes.txt',
+    'C:\\shop\\src\\a.ts',
+  ]);
+  expect((await partsOf('powershell', 'Get-Content .\\src\\a.ts'))[0].reads).toEqual(['C:\\shop\\src\\a.ts']);
+  for (const [dialect, command] of [
+    ['bash', 'rm -rf /c/'],
+    ['bash', 'rm -rf /c/users/SOMEONE'],
+    ['powershell', 'Remove-Item -Recurse -Force C:\\'],
+    ['powershell', 'rm -r -fo C:\\Users\\*'],
+  ])
+    expect((await partsOf(dialect, command))[0].danger?.kind, command).toBe('wipe');
+  for (const command of ['cat //server/share/*', 'cd //server/share', 'ls > //server/share/a'])
+    expect((await partsOf('bash', command)).at(-1).unclear).toContain('another machine');
+  expect(looked.join()).not.toContain('server');
 });

@@ -23,22 +23,22 @@ export class Words {
   /** A word holds what another command prints. */
   holdsOutput = false;
   readonly wholeFolders: string[] = [];
+  readonly listed = new Set<string>();
 
   constructor(private readonly setting: WordSetting) {}
 
   async expand(node: SyntaxNode): Promise<string[]> {
     const { around, folders } = this.setting;
     const masked = await this.masked(node, false);
-    if (masked.replace(/[^{]/g, '').length > MOST_BRACES) throw new NotUnderstood(TOO_LARGE);
-    const words = new Set<string>();
-    const alternatives = this.alternatives(masked);
+    if (masked.length > LIMITS.characters || masked.replace(/[^{]/g, '').length > MOST_BRACES)
+      throw new NotUnderstood(TOO_LARGE);
     const expanded: string[] = [];
-    for (const alternative of alternatives) {
-      const pattern = this.withHome(alternative);
+    for (const pattern of this.alternatives(masked).map((alternative) => this.withHome(alternative))) {
       const [, whole] = /^(|.*\/)\*$/s.exec(pattern) ?? [];
       if (whole !== undefined) this.wholeFolders.push(unmask(whole) || '.');
-      words.clear();
-      for (const folder of folders) for (const word of await expandWildcards(around, folder, pattern)) words.add(word);
+      const matches = await Promise.all(folders.map((folder) => expandWildcards(around, folder, pattern)));
+      const words = new Set(matches.flat());
+      for (const word of words) if (word !== unmask(pattern)) this.listed.add(around.path.dirname(word));
       if (expanded.push(...words) > LIMITS.words) throw new NotUnderstood(TOO_LARGE);
     }
     return expanded;

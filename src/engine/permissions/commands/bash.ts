@@ -4,10 +4,13 @@ import { Words } from './bash-words';
 import { type Invocation, LIMITS, NotUnderstood, TOO_LARGE } from './invocation';
 import { enter, type Outcome, type Surroundings, union } from './surroundings';
 
+type Made = Pick<Invocation, 'words' | 'assignments' | 'redirects'>;
+
 interface Scope {
   folders: readonly string[];
   /** Those of the loops that it is in. */
   variables: ReadonlyMap<string, string>;
+  followsPipe?: boolean;
 }
 
 /** Upper case names of more than a letter, and names with an underscore, may be settings of other programs. */
@@ -46,7 +49,7 @@ export class BashScript {
     for (const step of stepsOf(this.source, nodes)) {
       const reached = joint === '||' ? state.failed : state.ok;
       const folders = reached.length ? reached : listStart;
-      const own = await this.step(step, { ...scope, folders });
+      const own = await this.step(step, { ...scope, folders, followsPipe: isPiped });
       if (/^\|&?$/.test(step.operator)) {
         isPiped = true;
         continue;
@@ -112,12 +115,13 @@ export class BashScript {
     // A variable keeps its last value after its loop, so an inner loop must not reuse a name.
     const isKnown =
       values.length && !words.unclear && !words.holdsOutput && LOOP_VARIABLE.test(name) && !scope.variables.has(name);
-    if (!isKnown) this.add(node, scope, { unclear: 'What it loops over is not known.' });
+    const head = { start: node.start, end: field('value').at(-1)?.end ?? node.end };
+    const unclear = isKnown ? undefined : 'What it loops over is not known.';
+    this.add(head, scope, { unclear, listed: [...words.listed] });
     const body = field('body')[0]?.children ?? [];
     if (!isKnown) await this.sequence(body, scope);
-    else
-      for (const value of values)
-        await this.inPlace(node, body, { ...scope, variables: new Map(scope.variables).set(name, value) });
+    for (const value of isKnown ? values : [])
+      await this.inPlace(node, body, { ...scope, variables: new Map(scope.variables).set(name, value) });
   }
 
   /** The commands in it still count, for what is denied. */
@@ -130,7 +134,9 @@ export class BashScript {
     for (const child of node.children) await visit(child);
     const name = node.type === 'function_definition' && node.children.find(({ field }) => field === 'name');
     const calls = this.found.slice(before).filter(({ words }) => name && words[0] === this.textOf(name));
-    const multiplies = calls.length > 0 && /(?<![|&>])[|&](?![|&>])/.test(this.textOf(node));
+    const body = this.textOf(node);
+    const multiplies =
+      calls.length > 1 ? /(?<![|&>])[|&](?![|&>])/.test(body) : calls.length > 0 && /[^&>]&(?![&>])/.test(body);
     this.add(node, scope, {
       unclear: name ? 'It defines a function.' : 'Its loop or condition is not understood.',
       danger: multiplies ? { kind: 'fork-bomb', would: 'start processes without end' } : undefined,
@@ -160,17 +166,13 @@ export class BashScript {
   private checkApart(nodes: readonly SyntaxNode[]): void {
     for (const [index, node] of nodes.slice(1).entries()) {
       const gap = this.source.slice(nodes[index]?.end, node.start);
-      expect(isBlank(gap) && (gap || /^[<>&]/.test(this.textOf(node))));
-      expect(gap || node.type.endsWith('_redirect'));
+      expect(gap ? isBlank(gap) : node.type.endsWith('_redirect') && /^[<>&]/.test(this.textOf(node)));
     }
   }
 
   private async command(node: SyntaxNode, trailing: SyntaxNode[], scope: Scope): Promise<Outcome> {
     const expander = this.words(scope);
-    const made = { words: [], assignments: [], redirects: [] } as Pick<
-      Invocation,
-      'words' | 'assignments' | 'redirects'
-    >;
+    const made: Made = { words: [], assignments: [], redirects: [] };
     const pieces = node.type === 'variable_assignment' ? [node] : node.children.flatMap(leavesOfTest);
     this.checkApart([...pieces, ...trailing.filter((_, index) => !trailing.slice(0, index).some(isHereDocument))]);
     for (const piece of [...pieces, ...trailing]) {
@@ -179,7 +181,7 @@ export class BashScript {
         const [, name, rest] = /^(\w+)=(.*)$/s.exec(this.textOf(piece)) ?? [];
         const value = piece.children.find(({ field }) => field === 'value');
         expect(name && rest === (value ? this.textOf(value) : ''));
-        made.assignments.push(`${name}=${value ? await expander.value(value) : ''}`);
+        (made.words.length ? made.words : made.assignments).push(`${name}=${value ? await expander.value(value) : ''}`);
         if (scope.variables.has(name) || /^(HOME|PWD|IFS|CDPATH|GLOBIGNORE)$/.test(name))
           expander.unclear ??= 'It changes how the shell reads what follows.';
       } else if (/^(\[\[?|\]\]?)$/.test(piece.type)) made.words.push(piece.type.charAt(0));
@@ -196,16 +198,15 @@ export class BashScript {
     const last = trailing.at(-1);
     const end = last && isHereDocument(last) ? (last.children[1]?.end ?? last.end) : (last ?? node).end;
     const isFirst = this.found.every(({ words }) => /^(cd|echo|ls|pwd)$/.test(words[0] ?? ''));
-    this.add({ start: node.start, end }, scope, { ...made, unclear, wholeFolders });
+    const span = { start: node.start, end };
+    const readsPipe = scope.followsPipe && !/<|0>/.test(this.textOf(span));
+    if (made.words.join() === 'cd') made.words.push(this.around.home);
+    this.add(span, scope, { ...made, unclear, wholeFolders, readsPipe, listed: [...expander.listed] });
     if (made.words[0] !== 'cd') return { ok: scope.folders, failed: scope.folders };
     return enter(this.around, scope.folders, made.words[1], isFirst && !made.redirects.length);
   }
 
-  private async redirect(
-    node: SyntaxNode,
-    expander: Words,
-    made: Pick<Invocation, 'words' | 'redirects'>,
-  ): Promise<void> {
+  private async redirect(node: SyntaxNode, expander: Words, made: Made): Promise<void> {
     if (isHereDocument(node)) {
       if (hereDocument(this.source, node) !== undefined) return;
       expander.unclear ??= 'The shell would expand its here-document.';
@@ -227,7 +228,7 @@ export class BashScript {
     const written = operator.type.endsWith('>>') ? 'writes' : 'replaces';
     const use = operator.type.startsWith('<') ? 'reads' : written;
     // Bash expands the word after `>&` twice.
-    if (operator.type.endsWith('&') && !/^[\w./-]+$/.test(this.textOf(target))) expect(false);
+    expect(!operator.type.endsWith('&') || /^[\w./][\w./-]*$/.test(this.textOf(target)));
     if (!isDescriptor && operator.type !== '<<<') made.redirects.push(...paths.map((path) => ({ use, path }) as const));
     // The grammar gives a redirect all the words that follow it.
     for (const word of more) made.words.push(...(await expander.expand(word)));

@@ -7,6 +7,9 @@ import { patternsAndPaths } from './readers';
 const NOT_READING = `-O --output --ext-diff --no-index --show-signature --help --contents --orderfile --stdin
   --exclude-from --ignore-revs-file --pathspec-from-file --filters --batch --batch-command --alternate-refs`;
 
+/** A format that shows a signature starts gpg. */
+const SIGNATURE = /%G|%\(signature/;
+
 /** `REVISION:PATH` and `-L1,5:PATH` name a file too. */
 function pathsIn(operands: string[]): string[] {
   return operands.flatMap((operand) =>
@@ -17,9 +20,10 @@ function pathsIn(operands: string[]): string[] {
 function showing(use: 'reads' | 'lists', valued = '', alsoNot = ''): Program {
   return (words) => {
     const given = new Arguments(words, `* ${valued}`);
-    // A signature's placeholder starts gpg.
-    const onlyReads =
-      !given.mayHave(`${NOT_READING} ${alsoNot}`) && !words.some((word) => /%G|%\(signature/.test(word));
+    // Which options take the next word differs from command to command, so each word is judged alone.
+    const isHarmful = (word: string): boolean =>
+      new Arguments([word], valued).mayHave(`${NOT_READING} ${alsoNot}`) || SIGNATURE.test(word);
+    const onlyReads = !words.some(isHarmful);
     return { onlyReads, [use]: pathsIn([...given.operands, ...given.values('-L')]) };
   };
 }

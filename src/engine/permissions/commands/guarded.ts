@@ -10,22 +10,21 @@ const LARGEST_CHECKED = 1_000_000;
 /** Files under the folder, of secrets or closed by a rule, that this search could show. Those that packages ship are not the user's. */
 export async function guardedIn(seat: Seat, folder: string, sweep: Sweep): Promise<string[]> {
   const { chat, area, signal } = seat;
-  const { ports, paths } = chat.host;
-  const { file: real, root } = await paths.resolve(folder);
-  const top =
-    root?.path ??
-    ports.roots.map((one) => ports.git.topOf(one.path)).find((one) => one && paths.inside(one, real) !== undefined);
-  // Anywhere else the folder itself needs approval.
-  if (!top || (await ports.files.info(real))?.kind !== 'folder') return [];
+  const { ports } = chat.host;
+  const rules = new PathRules(seat);
+  const { place, verdict } = await rules.judge({ path: folder, use: 'read' });
+  const real = place.file;
+  // A folder that needs approval itself may be as large as the disk.
+  if (verdict.action !== 'allow' || (await ports.files.info(real))?.kind !== 'folder') return [];
   const candidates: string[] = [];
-  const isShown = new PathRules(seat).shows([], 'contents');
+  const isShown = rules.shows([], 'contents');
   const visit = (file: string): boolean => {
     const relative = file.slice(real.length).replaceAll(path.sep, '/');
     if (!isShown(file) && isReached(relative, sweep)) candidates.push(file);
     return true;
   };
   const exclude = real.includes('node_modules') ? [] : ['**/node_modules', '**/.git'];
-  await ports.search.files({ root: top, path: real, exclude, useIgnoreFiles: false }, visit, signal);
+  await ports.search.files({ root: real, path: real, exclude, useIgnoreFiles: false }, visit, signal);
 
   const needles = sweep.patterns?.flatMap(needlesOf);
   const shown: string[] = [];
@@ -50,7 +49,7 @@ function isReached(relative: string, { names, skipsHidden }: Sweep): boolean {
 
 /** Plain texts, in lower case, of which any match of the pattern holds one. An empty one is in every file. */
 export function needlesOf(pattern: string): string[] {
-  if (/[[{\n]|\)\\?[*?]|\(\?|\(\*|\\[^\WbBsSwWdD]/.test(pattern)) return [''];
+  if (/[[{\n]|\)[\\+]*[*?]|\(\?|\(\*|\\[^\WbBsSwWdD]/.test(pattern)) return [''];
   return pattern.split('|').map((alternative) => {
     const runs =
       alternative

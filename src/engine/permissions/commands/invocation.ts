@@ -1,6 +1,6 @@
 import type { Danger } from './analysis';
 
-export const LIMITS = { parts: 200, words: 2000, folders: 8, scripts: 3 } as const;
+export const LIMITS = { parts: 200, words: 2000, characters: 10_000, folders: 8, scripts: 3 } as const;
 
 /** One simple command, as the shell would start it. */
 export interface Invocation {
@@ -12,6 +12,9 @@ export interface Invocation {
   /** Where it may run: more than one place if a `cd` before it may have failed. */
   folders: readonly string[];
   redirects: { use: 'reads' | 'writes' | 'replaces'; path: string }[];
+  readsPipe?: boolean;
+  /** The folders that its wildcards list. */
+  listed?: string[];
   /** For each word such as `dist/*`, the folder whose every file it names. */
   wholeFolders?: string[];
   unclear?: string;

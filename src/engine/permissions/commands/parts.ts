@@ -29,11 +29,13 @@ export async function partOf(around: Surroundings, invocation: Invocation, doing
     );
 
   // To see that a file of secrets is there is only to read its folder.
-  const listed = (await located(doing.lists)).map((file) => (isSecret(file) ? around.path.dirname(file) : file));
+  const listed = [...(await located(doing.lists)), ...(await located(invocation.listed, invocation.folders))].map(
+    (file) => (isSecret(file) ? around.path.dirname(file) : file),
+  );
   const reads = [...listed, ...(await located(doing.reads)), ...(await redirected('reads'))];
   const { sweep, copies } = doing;
   const searches = await located(doing.searches);
-  if (sweep) {
+  if (sweep && (sweep.paths.length || !sweep.prefersInput || !invocation.readsPipe)) {
     for (const place of await located(sweep.paths.length ? sweep.paths : ['.'])) {
       reads.push(place, ...(await around.guardedIn(place, sweep)));
     }

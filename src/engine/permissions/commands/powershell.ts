@@ -38,7 +38,8 @@ export class PowerShellScript {
   }
 
   private async command(node: SyntaxNode): Promise<void> {
-    if (this.found.length >= LIMITS.parts) throw new NotUnderstood(TOO_LARGE);
+    if (this.found.length >= LIMITS.parts || node.end - node.start > LIMITS.characters)
+      throw new NotUnderstood(TOO_LARGE);
     const text = this.source.slice(node.start, node.end).trim();
     const invocation: Invocation = { text, words: [], assignments: [], redirects: [], folders: this.folders };
     const { words, redirects } = invocation;

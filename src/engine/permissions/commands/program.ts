@@ -8,6 +8,8 @@ export interface Sweep {
   /** A file's name must match one of these globs, if there are any. */
   names: string[];
   skipsHidden: boolean;
+  /** With no paths it searches a pipe, if there is one. */
+  prefersInput?: boolean;
 }
 
 /** What a program does with given arguments. Paths are as written. */

@@ -2,20 +2,33 @@ import { Arguments } from './options';
 import type { Doing, Program } from './program';
 
 /** A program that only reads while it has none but these options, and no more operands than `most`. */
-function reader(options: string, operands: 'reads' | 'lists' | 'text', most = Infinity): Program {
+function reader(options: string, use: 'reads' | 'lists' | 'text', most = Infinity): Program {
   return (words) => {
-    const given = new Arguments(words, options);
-    const onlyReads = given.areListed && given.operands.length <= most;
-    if (operands === 'text') return { onlyReads };
-    return { onlyReads, [operands]: given.operands.length || operands === 'reads' ? given.operands : ['.'] };
+    const { areListed, operands } = new Arguments(words, options);
+    // Some systems take all that follows the first operand for operands, options included.
+    const { operands: rest } = new Arguments(words, options, true);
+    const onlyReads = areListed && rest.length <= most;
+    if (use === 'text') return { onlyReads };
+    return { onlyReads, [use]: operands.length || use === 'reads' ? rest : ['.'] };
   };
+}
+
+function unless(harmful: RegExp, program: Program): Program {
+  return (words) => (words.some((word) => harmful.test(word)) ? {} : program(words));
+}
+
+/** Given folders, it compares the files in them. */
+function diff(words: string[]): Doing {
+  const options = '-abBciqsuwy -UCW= --brief --unified --color --side-by-side --strip-trailing-cr';
+  const { onlyReads, reads: paths = [] } = reader(options, 'reads')(words);
+  return { onlyReads, sweep: { paths, names: [], skipsHidden: false } };
 }
 
 /** Its first operand is a script, which must pass the test, and the others are files. */
 function scripted(options: string, isHarmless: (script: string) => boolean): Program {
   return (words) => {
-    const { areListed, operands } = new Arguments(words, options);
-    const [script = '', ...reads] = operands;
+    const { areListed } = new Arguments(words, options);
+    const [script = '', ...reads] = new Arguments(words, options, true).operands;
     return { onlyReads: areListed && isHarmless(script), reads };
   };
 }
@@ -82,7 +95,7 @@ function ripgrep(words: string[]): Doing {
   // A glob or a type that a file matches overrides its being hidden.
   const skipsHidden = !globs.length && !given.has('-u.t --hidden --type');
   const names = globs.map((glob) => glob.split('/').at(-1) || '*');
-  return { onlyReads: given.areListed, sweep: { ...patternsAndPaths(given), names, skipsHidden } };
+  return { onlyReads: given.areListed, sweep: { ...patternsAndPaths(given), names, skipsHidden, prefersInput: true } };
 }
 
 export function patternsAndPaths(given: Arguments): { patterns?: string[]; paths: string[] } {
@@ -138,23 +151,25 @@ export const READERS: Record<string, Program> = {
     'text',
   ),
   hostname: reader('-sf', 'text', 0),
-  'cat tac nl rev od cut paste comm cmp fold expand column': reader('*', 'reads'),
+  'cut paste': reader('* -d=', 'reads'),
+  'cat tac nl rev od comm cmp fold expand column': reader('*', 'reads'),
   'head tail': reader('* -nc=', 'reads'),
   'md5sum sha1sum sha256sum sha512sum shasum cksum': reader('-bt -a=', 'reads'),
-  strings: (words) => ({
-    ...reader('-a -n=', 'reads')(words),
-    ...(words.some((word) => word[0] === '@') && { onlyReads: false }),
-  }),
+  strings: unless(/^@/, reader('-a -n=', 'reads')),
   hexdump: reader('-Cbcdvx -ns=', 'reads'),
-  xxd: reader('-p -lsc=', 'reads', 1),
+  xxd: reader('-lsc=', 'reads', 1),
   base64: reader('-d --decode -w=', 'reads'),
   uniq: reader('-cdiu -fsw= --count', 'reads', 1),
   file: reader('-bi --brief --mime --mime-type', 'reads'),
-  diff: reader('-abBciqsuwy -UCW= --brief --unified --color --side-by-side --strip-trailing-cr', 'reads'),
+  diff,
   wc: reader('-clLmw --lines --words --bytes --chars', 'lists'),
   'ls stat realpath readlink df': reader('*', 'lists'),
   du: reader('-abchkmsx -d= --max-depth= --exclude= --summarize --human-readable --apparent-size', 'lists'),
-  tree: reader('-aCdfFhinps -LIP= --dirsfirst --gitignore --noreport --prune --charset= --filelimit=', 'lists'),
+  // In `-Lo 2 FILE`, both letters take a value.
+  tree: unless(
+    /^-\w*[oR]/,
+    reader('-aCdfFhinps -LIP= --dirsfirst --gitignore --noreport --prune --charset= --filelimit=', 'lists'),
+  ),
   'awk gawk': scripted('-Fv=', isHarmlessAwk),
   jq: scripted(
     '-cejnrsCMRS --raw-output --compact-output --slurp --sort-keys --tab',

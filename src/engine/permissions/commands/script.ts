@@ -85,11 +85,11 @@ async function partsOf(
 function doingOfWords(dialect: Shell['dialect'], [program, ...words]: string[], isWrapped: boolean): Doing {
   if (program === undefined) return { onlyReads: true };
   if (program === 'cd') {
-    const isPlain = !isWrapped && words.length < 2 && !/^[-+]/.test(words[0] ?? '');
-    return isPlain
-      ? { onlyReads: true, lists: words.length ? words : ['/'] }
-      : { unclear: 'Where it goes is not known.' };
+    const isPlain = !isWrapped && words.length === 1 && !/^[-+]/.test(words[0] ?? '');
+    return isPlain ? { onlyReads: true, lists: words } : { unclear: 'Where it goes is not known.' };
   }
+  if (program === 'export' && words.length && words.every((word) => HARMLESS_SETTING.test(word)))
+    return { onlyReads: true };
   const name = program.split(/[\\/]/).at(-1) ?? '';
   const doing = dialect === 'bash' ? doingOf(name, words) : cmdletDoing(name, words);
   // A program that is named by its path may be anything, so only the worst is believed of it.

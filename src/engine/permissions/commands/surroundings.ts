@@ -18,6 +18,9 @@ export interface Surroundings extends Pick<Files, 'realPath' | 'info' | 'list'> 
 export async function locate(around: Surroundings, folder: string, written: string): Promise<string> {
   const { path, realPath } = around;
   const native = nativeForm(around, written);
+  // Windows would connect to that machine just to look at the path.
+  if (path.sep !== '/' && /^[\\/]{2}/.test(native) && path.parse(path.resolve(native)).root !== path.parse(folder).root)
+    throw new NotUnderstood('It names a path on another machine.');
   if (path.sep !== '/' || !native.split('/').includes('..')) return path.resolve(folder, native);
   let at = path.isAbsolute(native) ? '/' : folder;
   for (const step of native.split('/')) at = step === '..' ? path.dirname(await realPath(at)) : path.join(at, step);
@@ -47,8 +50,8 @@ export async function enter(
   for (const folder of from) {
     // Bash takes `..` by the letters first, and as the system does if that leads nowhere.
     const literal = around.path.resolve(folder, nativeForm(around, target ?? around.home));
-    const isThere = isUnchanged && (await around.info(literal).catch(() => null))?.kind === 'folder';
     outcome.ok = union(outcome.ok, [literal, await locate(around, folder, target ?? around.home)]);
+    const isThere = isUnchanged && (await around.info(literal).catch(() => null))?.kind === 'folder';
     if (!isThere) outcome.failed.push(folder);
   }
   return outcome;
