@@ -72,7 +72,7 @@ export interface Closing extends Pick<SessionView, 'usage' | 'cost'> {
 
 export type RowBody =
   /** In the lead's transcript, the row's id is the request's id. In a child's, the user steered it. */
-  | { kind: 'user'; text: string; attached?: Pick<Attached, 'chip' | 'mentioned' | 'problem'>[] }
+  | { kind: 'user'; text: string; isUnread?: boolean; attached?: Pick<Attached, 'chip' | 'mentioned' | 'problem'>[] }
   | { kind: 'brief'; text: string }
   | { kind: 'text'; text: string }
   | { kind: 'thinking'; text: string }

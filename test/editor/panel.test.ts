@@ -129,6 +129,11 @@ test('the transcript follows its end, holds once scrolled up, and draws only the
   const toEnd = () => transcript().evaluate((view) => view.scrollHeight - view.clientHeight - view.scrollTop);
   await transcript().getByText('Early 59.').waitFor();
   await expect.poll(toEnd).toBeLessThan(2);
+  await transcript().evaluate((view) => view.scrollTo(0, 0));
+  await button('Read 1 file').click();
+  await expect.poll(toEnd).toBeGreaterThan(4000);
+  await button('Go to the latest').click();
+  await expect.poll(toEnd).toBeLessThan(2);
   expect(await transcript().locator('.row').count()).toBeLessThan(100);
 
   await transcript().evaluate((view) => view.scrollBy(0, -300));
@@ -170,10 +175,16 @@ test('the mode is chosen from a list that is in view, and a child is visited by 
   expect(await transcript().evaluate((view) => view === document.activeElement)).toBe(true);
 });
 
-test('each chat keeps its draft, across a reload too', async () => {
+test('each chat keeps its draft with its chips, across a reload too', async () => {
   await send('DRAFTED');
   await transcript().getByText('Done.').waitFor();
   await composer().fill('for the old chat');
+  await composer().evaluate((field) => {
+    const dataTransfer = new DataTransfer();
+    dataTransfer.items.add(new File(['LOGGED'], 'build.log'));
+    field.dispatchEvent(new DragEvent('drop', { dataTransfer }));
+  });
+  await button('Remove build.log').waitFor();
   await editor.runCommand('Tutti: New Chat');
   await expect.poll(() => composer().inputValue()).toBe('');
   await composer().fill('for the new chat');
@@ -185,4 +196,6 @@ test('each chat keeps its draft, across a reload too', async () => {
   await editor.runCommand('Tutti: Show History');
   await editor.panel.getByRole('button', { name: /^DRAFTED/ }).click();
   await expect.poll(() => composer().inputValue()).toBe('for the old chat');
+  await composer().press('Enter');
+  await expect.poll(() => editor.model.requests.at(-1).newText).toContain('LOGGED');
 });

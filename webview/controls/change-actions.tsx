@@ -10,7 +10,11 @@ export function ChangeActions({ files, scope, owner }: { files: number; scope: S
   if (!files) return null;
   return (
     <span class="actions">
-      <Button look="quiet" label={`View ${owner}'s changes`} onClick={() => ask({ type: 'showChanges', scope })}>
+      <Button
+        look="quiet"
+        label={`View ${owner}'s changes to ${plural(files, 'file')}`}
+        onClick={() => ask({ type: 'showChanges', scope })}
+      >
         <Icon name="diff-multiple" />
         {plural(files, 'file')}
       </Button>

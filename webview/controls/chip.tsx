@@ -45,7 +45,7 @@ export function ChipItem({ chip, isImplicit, problem, onRemove }: ChipProps): VN
   );
   const title = isImplicit ? `${label}, from the editor` : label;
   return (
-    <li class={`chip${isImplicit ? ' implicit' : ''}${problem ? ' withheld' : ''}`} title={title}>
+    <li class={`attachment${isImplicit ? ' implicit' : ''}${problem ? ' withheld' : ''}`} title={title}>
       {open && !isFolder ? (
         <button type="button" aria-label={`Open ${label}`} onClick={open}>
           {content}

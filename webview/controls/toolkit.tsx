@@ -31,6 +31,8 @@ interface ButtonProps {
 
 export function Button({ look = 'secondary', label, hint, expanded, children, ...rest }: ButtonProps): VNode {
   const properties = {
+    // An absent value would reach the toolkit as an empty string, which it takes for true.
+    disabled: false,
     ...rest,
     appearance: look === 'quiet' ? 'icon' : look,
     // Without a label the toolkit would name a quiet button "Icon Button".

@@ -75,7 +75,7 @@ export function Composer({ panel, onSent }: { panel: Panel; onSent: (to: string)
         )}
         {edited && (
           <div class="caption addressee bar">
-            <span class="line">Replaces that message and all after it</span>
+            <span class="line">Replaces the marked message and all after it</span>
             <IconButton icon="close" label="Cancel editing" onClick={() => drafts.stopEditing()} />
           </div>
         )}
@@ -94,22 +94,25 @@ export function Composer({ panel, onSent }: { panel: Panel; onSent: (to: string)
           onSubmit={send}
         />
         <div class="composer-bar">
-          <Dropdown
-            key={leads.map(({ name }) => name).join()}
-            label="Lead"
-            value={lead}
-            options={leads.map(({ name, summary }) => ({ value: name, text: name, hint: summary }))}
-            onChange={(lead) => ask({ type: 'setLead', lead })}
-          />
+          {leads.length > 0 && (
+            <Dropdown
+              key={leads.map(({ name }) => name).join()}
+              label="Lead"
+              value={lead}
+              options={leads.map(({ name, summary }) => ({ value: name, text: name, hint: summary }))}
+              onChange={(lead) => ask({ type: 'setLead', lead })}
+            />
+          )}
           <Dropdown
             label="Editing mode"
             value={mode}
             options={MODES}
             onChange={(mode) => ask({ type: 'setMode', mode })}
           />
-          {busy && <IconButton icon="stop-circle" label="Stop" onClick={() => ask({ type: 'stop' })} />}
+          {busy && <IconButton key="stop" icon="stop-circle" label="Stop" onClick={() => ask({ type: 'stop' })} />}
           {isSteering && text.trim() && (
             <IconButton
+              key="queue"
               icon="list-ordered"
               label="Queue"
               hint="Send when the work is done (Alt+Enter)"
@@ -117,6 +120,7 @@ export function Composer({ panel, onSent }: { panel: Panel; onSent: (to: string)
             />
           )}
           <IconButton
+            key="send"
             look="primary"
             icon="arrow-up"
             label="Send"

@@ -27,14 +27,8 @@ export function FileLine({ file, note, onOpen, children }: FileLineProps): VNode
   const about = dotted(authors, note);
   return (
     <li class={`bar file file-${file.kind}`}>
-      <button
-        type="button"
-        class="line"
-        aria-label={`View ${file.label}`}
-        title={dotted(file.label, file.kind, about)}
-        onClick={onOpen}
-      >
-        <Icon name={ICONS[file.kind]} />
+      <button type="button" class="line" title={dotted(file.label, file.kind, about)} onClick={onOpen}>
+        <Icon name={ICONS[file.kind]} label={`View ${file.kind}`} />
         <span class="file-text">
           <span class="file-path">
             <span class="clipped muted">

@@ -13,7 +13,7 @@ export function ModelPickers(): VNode {
       <Button
         look="quiet"
         class="model"
-        label={`Model: ${model}`}
+        label={model ? `Model: ${model}` : 'Select model'}
         onClick={() => ask({ type: 'remedy', remedy: 'selectModel' })}
       >
         <div class="clipped">{modelName(model) || 'Select model'}</div>

@@ -60,7 +60,9 @@ function container(token: Token, children: ComponentChild[]): ComponentChild {
   if (link) return <OpenFile link={link}>{children}</OpenFile>;
   // The tooltip always tells where a link really leads.
   if (token.tag === 'a') return h('a', { ...attributes, title: String(attributes.href) }, children);
-  return h(token.tag, token.block ? { ...attributes, dir: 'auto' } : attributes, children);
+  // A list looks for its direction in its items, and would skip those that had their own.
+  const hasOwnDirection = token.block && (token.level === 0 || token.tag === 'td');
+  return h(token.tag, hasOwnDirection ? { ...attributes, dir: 'auto' } : attributes, children);
 }
 
 function leaf(token: Token, isInLink: boolean): ComponentChild {

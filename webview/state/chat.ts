@@ -3,6 +3,12 @@ import type { Draft } from '../../src/protocol/chips';
 import type { TraceView } from '../../src/protocol/trace';
 import type { ChangedFile, ChatStatus, ChatView, Row, SessionView, ViewPatch } from '../../src/protocol/view';
 
+export interface Editing {
+  /** Puts a request into the composer, to be sent in its own place. */
+  start(requestId: string, draft: Draft): void;
+  requestId(): string | undefined;
+}
+
 /** The chat on screen. Each row is a signal of its own, so a token redraws one row and no list. */
 export class Chat {
   readonly id: string;
@@ -24,10 +30,9 @@ export class Chat {
   private readonly rows = new Map<string, Signal<Row>>();
   private readonly transcripts = new Map<string, Signal<Signal<Row>[]>>();
 
-  /** `edit` puts a request into the composer, to be sent in its own place. */
   constructor(
     view: ChatView,
-    readonly edit: (requestId: string, draft: Draft) => void,
+    readonly editing: Editing,
   ) {
     this.id = view.id;
     this.status = signal(view.status);

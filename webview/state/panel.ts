@@ -94,7 +94,12 @@ export class Panel {
     this.history.value = null;
     if (view && view.id === this.chat.value?.id) this.chat.value.reset(view);
     else {
-      this.chat.value = view && new Chat(view, (requestId, draft) => this.edit(requestId, draft));
+      this.chat.value =
+        view &&
+        new Chat(view, {
+          start: (requestId, draft) => this.edit(requestId, draft),
+          requestId: () => this.drafts.edited,
+        });
       if (view) this.drafts.showChat(view.id, Boolean(view.status.title));
     }
   }

@@ -15,9 +15,8 @@ export function ClosingSummary({ closing }: { closing: Closing }): VNode {
   const files = changes.filter((file) => file.requestIds.some((id) => requestIds.includes(id)));
   const requestId = requestIds.find((id) => files.some((file) => file.requestIds.includes(id)));
   const names = files.map(({ label }) => label.replace(/^.*\//, '')).join(', ');
-  const hasDeeds = files.length > 0 || checks.length > 0;
   return (
-    <article class={`closing caption${hasDeeds ? ' with-deeds' : ''}`} aria-label="Summary">
+    <article class={`closing caption${files.length ? ' with-deeds' : ''}`} aria-label="Summary">
       {requestId && (
         <button
           type="button"
@@ -30,7 +29,7 @@ export function ClosingSummary({ closing }: { closing: Closing }): VNode {
           <span class="clipped">{names}</span>
         </button>
       )}
-      {checks.map(({ command, exitCode }) => (
+      {(files.length ? checks : []).map(({ command, exitCode }) => (
         <div key={command} class={`line ${exitCode === 0 ? 'passed' : 'failed'}`} title={command}>
           <Icon name={exitCode === 0 ? 'pass' : 'error'} />
           <span class="clipped code">

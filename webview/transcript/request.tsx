@@ -23,7 +23,7 @@ export function Request({ row }: { row: UserRow }): VNode {
   const isLong = opening.length < text.length;
   return (
     <article class="request" aria-label="Your request">
-      <div class="bubble">
+      <div class={`bubble${chat.editing.requestId() === requestId ? ' edited' : ''}`}>
         <div class="plain-text" dir="auto">
           {isLong && !fold.open ? `${opening.trimEnd()}…` : text}
         </div>
@@ -35,11 +35,12 @@ export function Request({ row }: { row: UserRow }): VNode {
         <Attachments row={row} />
       </div>
       <div class="request-actions">
+        {row.isUnread && <span class="caption clipped">Not read yet</span>}
         <ChangeActions files={files.length} scope={{ kind: 'request', requestId }} owner="this request" />
         <Button
           look="quiet"
           hint="Change this message and send it again"
-          onClick={() => chat.edit(requestId, draftOf(row))}
+          onClick={() => chat.editing.start(requestId, draftOf(row))}
         >
           Edit
         </Button>

@@ -46,7 +46,7 @@ export function ToolCard({ row }: { row: Row & ToolRow }): VNode {
   const { name, subject, state, detail } = row;
   const { icon, title } = TOOLS[name] ?? otherTool(name);
   const diff = detail?.kind === 'edit' && state === 'done' ? detail.diff : '';
-  const hasGlimpse = Boolean(diff || row.excerpt);
+  const hasGlimpse = Boolean(diff || row.excerpt?.replace(/^Exit code \d+\.$/, ''));
   const hasBody = hasGlimpse || (state !== 'running' && state !== 'waiting');
   const fold = useFold(row.id, hasGlimpse && state !== 'refused' && state !== 'stopped');
   const place = state === 'done' && name !== 'delete' && detail && 'file' in detail ? detail : undefined;

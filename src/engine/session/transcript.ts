@@ -29,6 +29,8 @@ export class Transcript {
   private readonly parents = new Map<string, string>();
   /** For a child that the user addressed, the request. */
   private readonly addressedBy = new Map<string, string>();
+  /** The user's messages that were sent during the work, and wait for their reader's next step. */
+  private readonly unread = new Set<string>();
   private readonly remedied: string[] = [];
   private readonly closings = new Closings();
   private readonly approvalRows = new Map<string, string>();
@@ -53,6 +55,13 @@ export class Transcript {
       case 'inbox.posted':
         if (event.intent === 'request') this.withdrawRemedies();
         this.showMessage(event);
+        break;
+      case 'inbox.delivered':
+        for (const row of [...this.unread].map((id) => this.rows.get(id))) {
+          if (row?.kind !== 'user' || row.sessionId !== event.sessionId) continue;
+          this.unread.delete(row.id);
+          this.put(row.id, row.sessionId, { ...row, isUnread: false });
+        }
         break;
       case 'reply.delta':
         this.endWait(event.sessionId);
@@ -165,7 +174,9 @@ export class Transcript {
     const text = from === 'user' ? whole : whole.replace(/\n*<tutti>(?![\s\S]*<tutti>)[\s\S]*<\/tutti>$/, '');
     const [reader = ''] = to;
     const attached = message.attached?.map(({ chip, mentioned, problem }) => ({ chip, mentioned, problem }));
-    if (from === 'user') this.put(id, reader, { kind: 'user', text, attached });
+    const isUnread = from === 'user' && message.wakes && this.closings.isAtWork;
+    if (isUnread) this.unread.add(id);
+    if (from === 'user') this.put(id, reader, { kind: 'user', text, attached, isUnread });
     else if (intent === 'brief') this.put(id, reader, { kind: 'brief', text });
     else {
       const isSendersOwn = intent === 'finding' || intent === 'question';
