@@ -9,6 +9,8 @@ export const USAGE = `Usage: tutti [COMMAND] [OPTIONS]
   tutti run [--model PROVIDER/ID] [--agent NAME] [--session ID] [--sandbox] [--yes] [--json] PROMPT
       Make one request. --yes approves whatever would ask; --json prints events as lines.
       Piped text is added to PROMPT. Start with @NAME to ask a specialist.
+  tutti resume [--session ID] [--yes] [--json]
+      Carry on the latest interrupted chat, or a session's, from where it was.
   tutti serve [--port NUMBER] [--model PROVIDER/ID] [--agent NAME] [--session ID] [--sandbox] [--yes]
       Offer the panel's requests and events over HTTP on 127.0.0.1. Prints the address and a token.
   tutti sessions [--json]
@@ -79,6 +81,7 @@ const OPTIONS = {
 const COMMANDS = {
   chat: ['model', 'effort', 'agent', 'session', 'sandbox', 'yes'],
   run: ['model', 'effort', 'agent', 'session', 'sandbox', 'yes', 'json'],
+  resume: ['session', 'yes', 'json'],
   serve: ['model', 'effort', 'agent', 'session', 'sandbox', 'yes', 'port'],
   sessions: ['json'],
   chats: ['json'],

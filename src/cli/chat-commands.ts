@@ -133,6 +133,10 @@ export const CHAT_COMMANDS: Record<string, ChatCommand> = {
     does: "Hand the planner's plan to the foreman.",
     run: ({ chat, follow }) => follow(chat.startPlan()),
   },
+  resume: {
+    does: 'Carry on this chat from where it was interrupted.',
+    run: ({ chat, follow }) => follow(chat.resume()),
+  },
   changes: { does: "List this chat's changes.", run: ({ chat }) => listChanges(chat, false) },
   sessions: { does: "List this folder's sessions.", run: ({ chats }) => listSessions(chats, false) },
   chats: {

@@ -16,6 +16,7 @@ import { connect, disconnect, showModels, showProviders } from './models';
 import { print, tell } from './output';
 import { manageGrants } from './permissions';
 import { requestFrom } from './piped-input';
+import { resume } from './resume';
 import { redo, revert } from './revert';
 import { storage } from './storage';
 import { converse, runOnce } from './talk';
@@ -33,6 +34,8 @@ async function dispatch({ command, prompt, options }: Arguments, chats: Chats, h
       return converse(chats, { model, effort, lead, sandbox, session });
     case 'run':
       return runOnce(chats, await requestFrom(prompt), { model, effort, lead, sandbox, session, json });
+    case 'resume':
+      return resume(chats, session, json);
     case 'serve':
       return (await import('./serve')).serve(chats, Number(options.port ?? 0), {
         model,

@@ -21,6 +21,7 @@ import { type MergedCopy, openMergedCopy } from './plans/merged-copy';
 import { cancelNode, checkAgain, retryNode } from './plans/steering';
 import { Problem } from './problem';
 import { Queue } from './queue';
+import { moveOn } from './resume/moving-on';
 import { DEFAULT_LEAD, leadNamed, leads, type Role, specialists } from './roles/roles';
 import { ChatLog } from './session/log';
 import { summarise } from './session/summary';
@@ -183,8 +184,9 @@ export class Chat {
     if (!this.choices().model) throw host.models.noModel();
     const [isCompact, focus = ''] = /^\s*\/compact(?:\s+(.*))?$/is.exec(text) ?? [];
     if (isCompact && this.isEmpty) throw new Problem('There is nothing to compact yet.');
-    if (isCompact) return log.hold(() => this.lead.compact(focus.trim()));
     return log.hold(async () => {
+      if (!tree.busy) moveOn(this.parts);
+      if (isCompact) return this.lead.compact(focus.trim());
       const choices = this.choices();
       const { name } = leadNamed(choices.lead, host.ports.settings());
       if (this.isEmpty) {
@@ -195,6 +197,17 @@ export class Chat {
       const preparing = tree.busy ? undefined : this.writer.recover().then(() => this.workspace.adoptBranches());
       const [result] = await Promise.all([this.lead.request(text, chips), preparing]);
       return result;
+    });
+  }
+
+  /** Carries on a run that was interrupted, and resolves when the whole tree is done. */
+  resume(): Promise<RunResult> {
+    const { log } = this;
+    return log.hold(async () => {
+      await this.writer.recover();
+      if (this.busy || !log.state.wasInterrupted) throw new Problem('This chat has no interrupted run to resume.');
+      await Promise.all([this.lead.resume(), this.workspace.adoptBranches()]);
+      return this.finished();
     });
   }
 
@@ -269,6 +282,7 @@ export class Chat {
     if (this.busy) throw new Problem('Stop the chat before you rewind it.');
     return this.log.hold(() => {
       this.requestText(requestId);
+      moveOn(this.parts);
       this.log.append({ type: 'chat.rewound', requestId });
       this.log.note(this.id, 'The user rewound this chat. Files may have changed since you last saw them.');
     });

@@ -52,6 +52,15 @@ export class Chats {
     return summaries.sort((left, right) => right.updatedAt - left.updatedAt || (left.id < right.id ? 1 : -1));
   }
 
+  async latestInterrupted(): Promise<Chat | undefined> {
+    for (const [index, { id, problem, sessions }] of (await this.list()).entries()) {
+      // The summary spares reading most logs. The latest chat may be owed a step that no status shows.
+      const mayBe = index === 0 || sessions.some(({ status }) => status === 'interrupted');
+      if (!problem && mayBe && (await this.peek(id)).log.state.wasInterrupted) return this.open(id);
+    }
+    return undefined;
+  }
+
   /** The chats with every word of the query in their title or their messages, newest first. */
   async search(query: string): Promise<ChatSummary[]> {
     return searchChats(await this.list(), query, this.host.ports.storage);

@@ -7,7 +7,7 @@ import { attach, hasAnythingToAttach } from './attach/attach';
 import { onPrompt } from './hooks/around-runs';
 import { leadNamed, pick, specialists } from './roles/roles';
 import { type Assignment, newAssignment } from './team/assignment';
-import { spawnInBackground } from './team/background';
+import { resumeBackground, spawnInBackground } from './team/background';
 import { clip, defused } from './wording';
 import type { Workspace } from './work-area/workspace';
 
@@ -111,7 +111,15 @@ export class Lead {
     return prepared;
   }
 
-  private start(): Promise<RunResult> {
+  /** Carries on what a host left unfinished. A lead that was resting goes on resting until its tasks are done. */
+  async resume(): Promise<void> {
+    const { log, tree } = this.chat;
+    const resumed = log.state.unfinished.interrupted.has(this.id);
+    if (!resumed) resumeBackground(this.seat(tree.signal));
+    if (resumed || log.state.session(this.id).hasMail) await this.start(resumed || undefined);
+  }
+
+  private start(resumed?: boolean): Promise<RunResult> {
     const { tree, log } = this.chat;
     const session = log.state.session(this.id);
     if (this.running && tree.has(this.id)) {
@@ -122,7 +130,7 @@ export class Lead {
         : this.running;
     }
     this.running = tree.grow(this.id, tree.signal, async (signal) => {
-      const seat = this.seat(signal);
+      const seat = { ...this.seat(signal), resumed };
       this.lastResult = await this.chat.host.writers.during(seat, () => this.chat.run(seat));
       // The last command's changes belong to this run.
       await this.workspace.scanned;

@@ -53,7 +53,7 @@ export type Scope = z.infer<typeof Scope>;
 
 export const Cause = z.discriminatedUnion('type', [
   /** `pending` changes wait to be kept or reverted; the others were accepted in a preview. */
-  z.object({ type: z.literal('work'), pending: z.boolean() }),
+  z.object({ type: z.literal('work'), pending: z.boolean(), landedBy: z.string().optional() }),
   z.object({ type: z.literal('undo'), parts: z.array(z.string()) }),
   z.object({ type: z.literal('redo'), batch: z.string() }),
 ]);

@@ -30,6 +30,7 @@ export const Remedy = z.enum([
   'selectModel',
   'retry',
   'carryOn',
+  'resume',
   'newChat',
   'cleanUp',
   'openSettings',
@@ -177,6 +178,11 @@ export const ChatEvent = z.discriminatedUnion('type', [
     nodes: z.array(PlanNode),
     verify: z.string().optional(),
     checksTakeTurns: z.boolean(),
+    /** The nodes to run again. */
+    retry: z.array(z.string()).optional(),
+    /** Its work lands even if its check has failed. */
+    landAnyway: z.boolean().optional(),
+    resumed,
   }),
   z.object({
     ...stamp,
@@ -199,7 +205,8 @@ export const ChatEvent = z.discriminatedUnion('type', [
     /** It ran on the user's files, not in the plan's copy. */
     inWorkspace: z.boolean().optional(),
   }),
-  z.object({ ...stamp, type: z.literal('plan.ended'), planId: z.string() }),
+  /** `obstacle`: why its work did not land. */
+  z.object({ ...stamp, type: z.literal('plan.ended'), planId: z.string(), obstacle: z.string().optional() }),
   /** A `verify` command, which the product runs itself. */
   z.object({ ...inSession, type: z.literal('check.started'), id: z.string(), command: z.string() }),
   z.object({
@@ -253,7 +260,8 @@ export const ChatEvent = z.discriminatedUnion('type', [
       drafted: z.array(Change.pick({ file: true, sessionId: true })),
     }),
   }),
-  z.object({ ...stamp, ...kept, type: z.literal('copy.written'), owner: z.string() }),
+  /** The owner that the work comes `from` no longer has these files. */
+  z.object({ ...stamp, ...kept, type: z.literal('copy.written'), owner: z.string(), from: z.string().optional() }),
   /** The user made a new request in place of resuming. */
   z.object({ ...stamp, type: z.literal('chat.movedOn') }),
   z.object({ ...stamp, type: z.literal('rule.granted'), rule: Rule, holds: z.boolean() }),
@@ -265,7 +273,14 @@ export const ChatEvent = z.discriminatedUnion('type', [
     allowed: z.boolean(),
     reason: z.string().optional(),
   }),
-  z.object({ ...inSession, type: z.literal('preview.opened'), id: z.string(), changes: z.array(Change) }),
+  /** `awaited`: its agent waits for the decision. */
+  z.object({
+    ...inSession,
+    type: z.literal('preview.opened'),
+    id: z.string(),
+    changes: z.array(Change),
+    awaited: z.boolean().optional(),
+  }),
   /** Work that was set aside in this preview belongs to a child or a plan, which may take it up again. */
   z.object({ ...stamp, type: z.literal('work.shelved'), owner: z.string(), previewId: z.string() }),
   z.object({ ...stamp, type: z.literal('work.resumed'), owner: z.string(), previewId: z.string() }),

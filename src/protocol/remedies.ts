@@ -7,6 +7,7 @@ export const REMEDIES: Record<Remedy, string> = {
   selectModel: 'Select model',
   retry: 'Try again',
   carryOn: 'Carry on',
+  resume: 'Resume',
   openSettings: 'Open settings',
   newChat: 'New chat',
   cleanUp: 'Clean up storage',

@@ -85,6 +85,16 @@ export class ChatActions {
     }
   }
 
+  /** The chat on screen, or else the latest that was interrupted. */
+  async resume(): Promise<void> {
+    const { chat, chats } = this.current.require();
+    const interrupted = chat.log.state.wasInterrupted ? chat : await chats.latestInterrupted();
+    if (!interrupted) return void vscode.window.showInformationMessage('No chat was interrupted.');
+    await this.open(interrupted.id);
+    await this.panel.reveal();
+    await this.remedy('resume');
+  }
+
   /** The chat on screen, or if that is idle, those that run behind it. */
   async stop(): Promise<void> {
     const { chat, chats } = this.current.require();
@@ -131,6 +141,11 @@ export class ChatActions {
         // The button goes, and would take the keyboard with it.
         this.panel.post({ type: 'focusComposer' });
         return this.send(`${REMEDIES[remedy]}.`);
+      case 'resume':
+        this.panel.post({ type: 'focusComposer' });
+        this.parts.configuration.reload();
+        await this.current.require().chat.resume();
+        return;
       case 'openSettings':
         return openSettings(this.parts.configuration.problems());
       case 'selectModel':

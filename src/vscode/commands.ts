@@ -66,6 +66,7 @@ export function registerCommands(actions: Actions): vscode.Disposable {
     openMemory: () => openMemory(current.require().ports),
     manageServers: () => manageServers(current.require().chats.host),
     stop: () => chat.stop(),
+    resume: () => chat.resume(),
     connectProvider: () => chat.remedy('connect'),
     setApiKey: () => chat.remedy('setKey'),
     selectModel: () => chat.selectModel(),

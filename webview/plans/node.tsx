@@ -30,7 +30,9 @@ export function childOf(chat: Chat, { childId, state }: NodeView): SessionView |
 /** Its agent knows more of a task that runs or has failed: queued, waiting for the user, stopped, out of budget. */
 export function stateOfNode(chat: Chat, node: NodeView): State {
   const child = childOf(chat, node);
-  const knowsMore = child && (isAtWork(child) || (node.state === 'failed' && child.status !== 'completed'));
+  const knowsMore =
+    child &&
+    (isAtWork(child) || child.status === 'interrupted' || (node.state === 'failed' && child.status !== 'completed'));
   return knowsMore ? stateOf(chat, child) : STATES[node.state];
 }
 

@@ -10,6 +10,7 @@ import { failureOf, Problem } from '../problem';
 import { shareLibrary } from '../setup/library';
 import { shareOwnSkills } from '../setup/skills';
 import { Stop } from '../stopping';
+import { resumeBackground } from '../team/background';
 import { OutOfBudget } from '../team/budgets';
 import { Stopwatch } from '../team/stopwatch';
 import { toolsOf } from '../tools/catalogue';
@@ -39,6 +40,7 @@ export async function runAgent(seat: Seat): Promise<RunResult> {
     model: seat.model,
     effort: seat.effort,
     chosenBy: seat.chosenBy,
+    resumed: seat.resumed,
   });
 
   const result: RunResult = { outcome: 'completed', report: '' };
@@ -50,6 +52,7 @@ export async function runAgent(seat: Seat): Promise<RunResult> {
     shareLibrary(run);
     await shareOwnSkills(run);
     await atStart(run);
+    if (run.resumed) resumeBackground(run);
     result.outcome = await takeSteps(run, result);
   } catch (error) {
     if (signal.reason instanceof Stop) result.outcome = signal.reason.outcome;
@@ -74,7 +77,10 @@ async function takeSteps(run: Run, result: RunResult): Promise<Outcome> {
   let loops = 0;
 
   const room = new Room(run);
-  if ((await room.compactIfAsked()) && !session.hasMail) return 'completed';
+  // A reply that was paid for before an interruption.
+  let paid = run.resumed ? log.state.unfinished.steps.get(sessionId)?.reply : undefined;
+  if (run.resumed && !paid && session.openQuestion) return 'blocked';
+  if (!paid && (await room.compactIfAsked()) && !session.hasMail) return 'completed';
   for (let step = 1; ; step++) {
     run.signal.throwIfAborted();
     if (run.halted) {
@@ -85,7 +91,8 @@ async function takeSteps(run: Run, result: RunResult): Promise<Outcome> {
     const lastTurn = (loops > 1 && 'loop') || (step > run.role.maxSteps && 'step_limit');
     if (lastTurn) log.note(sessionId, LAST_TURN[lastTurn]);
 
-    const reply = await room.reply(() => requestReply(run));
+    const reply = paid ?? (await room.reply(() => requestReply(run)));
+    paid = undefined;
     const calls = reply.blocks.filter((block) => block.type === 'call');
     // Words said on the way are no report, unless the run ends before it can give one.
     result.report = textOf(reply) || (calls.length ? result.report : '');

@@ -8,7 +8,11 @@ import { landWithEditor } from '../language/landing';
 import { Refusal } from '../permissions/approvals';
 import { permit } from '../permissions/permit';
 import { messageOf, Problem } from '../problem';
+import { unknownOutcome } from '../resume/calls';
+import { Keeper } from '../resume/keeper';
+import { draftOf } from '../resume/unfinished';
 import { Unsaved } from '../session/unsaved';
+import { wasInterrupted } from '../stopping';
 import { clip } from '../wording';
 import { PrivateCopy } from '../work-area/private-copy';
 import { sideBySide } from './grouping';
@@ -25,7 +29,7 @@ interface Step {
 /** A call whose edits have yet to land. */
 interface Waiting {
   callId: string;
-  valid: Screened;
+  valid?: Screened;
   output: ToolOutput;
 }
 
@@ -33,9 +37,12 @@ const LONGEST_SUBJECT = 2000;
 
 /** Takes each call of a reply through validate → hooks → permission → run → bound → record. */
 export async function runCalls(run: Run, calls: Call[]): Promise<void> {
-  const batch = new Batch(run);
   const steps: Step[] = calls.map((call) => ({ call, valid: validate(run, call) }));
+  const batch = new Batch(run, steps);
+  const { started } = run.chat.log.state.unfinished.steps.get(run.sessionId) ?? {};
   while (steps.length) {
+    // After an interruption: one of these calls had begun, so all that came before it has landed.
+    const isBehind = steps.some(({ call }) => started?.has(call.id));
     const group = steps.splice(
       0,
       await sideBySide(
@@ -45,8 +52,10 @@ export async function runCalls(run: Run, calls: Call[]): Promise<void> {
     );
     const valid = group.flatMap((step) => (step.valid instanceof Problem ? [] : step.valid));
     // Commands and other agents must see the edits that came before them.
-    if (valid.some(({ tool }) => tool.effect === 'command' || tool.effect === 'delegate' || tool.seesLandedEdits))
-      await batch.land();
+    const needsEdits = valid.some(
+      ({ tool }) => tool.effect === 'command' || tool.effect === 'delegate' || tool.seesLandedEdits,
+    );
+    if (needsEdits && !isBehind) await batch.land();
     const writers = valid.reduce((sum, { tool, input }) => sum + (tool.writers?.(input, run) ?? 0), 0);
     const results = await Promise.allSettled(group.map((step) => batch.take(step, writers > 1)));
     for (const result of results) if (result.status === 'rejected') throw result.reason;
@@ -57,7 +66,8 @@ export async function runCalls(run: Run, calls: Call[]): Promise<void> {
 /** Gives calls that must not run a result all the same. */
 export function refuseCalls(run: Run, calls: Call[], text: string): void {
   const { chat, sessionId } = run;
-  for (const { id: callId, name } of calls) {
+  const { open } = chat.log.state.unfinished.steps.get(sessionId) ?? {};
+  for (const { id: callId, name } of calls.filter(({ id }) => open?.has(id) ?? true)) {
     chat.log.append({ type: 'tool.started', sessionId, callId, name, subject: '' });
     chat.log.append({ type: 'tool.finished', sessionId, callId, status: 'failed', text });
   }
@@ -70,15 +80,34 @@ class Batch {
   private readonly seen = new Map<string, Sighting>();
   private editsFailed = false;
 
-  constructor(private readonly run: Run) {
-    this.draft = new PrivateCopy(run.area, run.chat.host);
+  private readonly keeper: Keeper;
+  /** The calls that had run before an interruption. */
+  private readonly done = new Set<string>();
+
+  constructor(
+    private readonly run: Run,
+    steps: Step[],
+  ) {
+    const { log, host } = run.chat;
+    this.keeper = new Keeper(log, draftOf(run.sessionId));
+    this.draft = new PrivateCopy(run.area, host, this.keeper);
+    const earlier = log.state.unfinished.steps.get(run.sessionId);
+    for (const { call, valid } of steps) {
+      const output = earlier?.drafted.get(call.id);
+      if (output || earlier?.open.has(call.id) === false) this.done.add(call.id);
+      if (output?.saw) this.seen.set(output.saw.file, output.saw);
+      if (output) this.waiting.push({ callId: call.id, valid: valid instanceof Problem ? undefined : valid, output });
+    }
   }
 
   async take({ call, valid: asked }: Step, besideWriters: boolean): Promise<void> {
     const { run, draft } = this;
     const { chat, sessionId, signal } = run;
     const callId = call.id;
-    const screened = await beforeCall(run, callId, asked);
+    if (this.done.has(callId)) return;
+    const isCommand = !(asked instanceof Problem) && asked.tool.effect === 'command';
+    const screened = (isCommand && unknownOutcome(run, call)) || (await beforeCall(run, callId, asked));
+    if (wasInterrupted(signal)) throw signal.reason;
     const shown = screened instanceof Problem ? asked : screened;
     const name = shown instanceof Problem ? call.name : shown.tool.name;
     const subject = shown instanceof Problem ? '' : clip(shown.tool.subject(shown.input), LONGEST_SUBJECT);
@@ -106,7 +135,7 @@ class Batch {
       return this.finish(callId, permitted, { text: messageOf(signal.aborted ? signal.reason : error) }, status);
     }
     if (output.saw) this.seen.set(output.saw.file, output.saw);
-    if (output.drafted) this.waiting.push({ callId, valid: permitted, output });
+    if (output.drafted) this.hold({ callId, valid: permitted, output }, output.drafted);
     else await this.finish(callId, permitted, output, output.failed ? 'failed' : 'done');
   }
 
@@ -117,12 +146,30 @@ class Batch {
     try {
       if (edits.length) ({ landings, remarks } = await landWithEditor(this.run, edits));
     } catch (error) {
+      if (wasInterrupted(this.run.signal)) throw error;
       landings = edits.map((edit) => ({ ...edit, result: 'failed', note: messageOf(error) }));
     }
     this.seen.clear();
     this.editsFailed ||= landings.some(({ result }) => result === 'failed' || result === 'rejected');
     const waiting = this.waiting.splice(0);
     for (const call of waiting) await this.recordLanded(call, landings, call === waiting.at(-1) ? remarks : '');
+  }
+
+  /** Puts a call's result and edits on record until they have landed. */
+  private hold(call: Waiting, edited: NonNullable<ToolOutput['drafted']>): void {
+    const { chat, sessionId } = this.run;
+    const { text, detail, failed, saw } = call.output;
+    const drafted = edited.map(({ file, sessionId }) => ({ file, sessionId }));
+    const files = new Set(drafted.map(({ file }) => file));
+    chat.log.append({
+      type: 'tool.drafted',
+      sessionId,
+      callId: call.callId,
+      output: { text, detail, failed, saw, drafted },
+      files: [...files],
+      edits: this.keeper.stored(this.draft.edits().filter(({ file }) => files.has(file))),
+    });
+    this.waiting.push(call);
   }
 
   private recordLanded({ callId, valid, output }: Waiting, all: Landing[], remarks: string): Promise<void> {
@@ -149,6 +196,8 @@ class Batch {
 
   /** Hooks see only the results of calls that ran. */
   private async finish(callId: string, ran: Screened | undefined, output: ToolOutput, status: Status): Promise<void> {
+    // It stays open for a resume.
+    if (status !== 'done' && wasInterrupted(this.run.signal)) throw this.run.signal.reason;
     const failed = status === 'failed';
     const result = ran && status !== 'refused' ? await afterCall(this.run, callId, ran, { ...output, failed }) : output;
     this.record(callId, result, status);

@@ -3,6 +3,7 @@ import type { Reply } from '../../protocol/replies';
 import { dropAttachments } from '../context/epoch';
 import { hasLeakedCall } from '../models/leaks';
 import { ModelProblem, messageOf, Overflow, Problem, WindowShrank } from '../problem';
+import { wasInterrupted } from '../stopping';
 import type { Run } from './run';
 import { type Content, send, withRetries } from './sending';
 
@@ -74,7 +75,7 @@ async function continueConversation(run: Run): Promise<Reply> {
     return reply;
   } catch (error) {
     // The user has read these words, so the model should know that it said them.
-    if (signal.aborted && streamed.trim()) {
+    if (signal.aborted && !wasInterrupted(signal) && streamed.trim()) {
       const usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
       record({ blocks: [{ type: 'text', text: streamed }], stop: 'interrupted', usage }, 0);
     }

@@ -50,6 +50,8 @@ export interface Seat extends Route {
   inherited?: readonly (readonly Rule[])[];
   area: WorkArea;
   signal: AbortSignal;
+  /** It carries on from where it was interrupted. */
+  resumed?: boolean;
   /** For a plan's node: its place in the plan's queue, and the commands that the user approved for the plan. */
   precedence?: Precedence;
   approvedChecks?: ReadonlySet<string>;

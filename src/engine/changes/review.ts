@@ -1,4 +1,4 @@
-import { type Change, type Scope, Verdict } from '../../protocol/changes';
+import { type Cause, type Change, type Scope, Verdict } from '../../protocol/changes';
 import { newId } from '../../protocol/ids';
 import type { Host } from '../host';
 import type { FileContent } from '../ports';
@@ -29,6 +29,8 @@ export interface Proposal {
 export class Review {
   /** Previews whose author is waiting for the result. Of any other, the lead is told by a note. */
   private readonly awaited = new Set<string>();
+  /** Those whose author has had the result. */
+  private readonly answered = new Set<string>();
   private turn: Promise<unknown> = Promise.resolve();
 
   constructor(
@@ -38,8 +40,8 @@ export class Review {
   ) {}
 
   /** Writes what does not conflict, as pending changes. */
-  async apply(edits: Edit[]): Promise<Landing[]> {
-    const conflicts = byFile(await this.write(edits, true));
+  async apply(edits: Edit[], landedBy: string): Promise<Landing[]> {
+    const conflicts = byFile(await this.write(edits, { type: 'work', pending: true, landedBy }));
     return edits.map(({ file, label, sessionId }): Landing => {
       const conflict = conflicts.get(file)?.[0];
       if (!conflict) return { file, label, sessionId, result: 'landed' };
@@ -48,24 +50,24 @@ export class Review {
   }
 
   /** Opens a preview and waits until all of it is decided. */
-  async propose(edits: Edit[], sessionId: string, signal: AbortSignal): Promise<Landing[]> {
+  propose(edits: Edit[], sessionId: string, signal: AbortSignal): Promise<Landing[]> {
     const id = newId('preview');
-    const decided = this.log.next(
-      (event) => event.type === 'preview.decided' && event.id === id && !isOpen(this.preview(id)),
-      signal,
-    );
-    this.awaited.add(id);
-    try {
-      await Promise.all([decided, Promise.resolve().then(() => this.open(id, edits, sessionId))]);
-    } catch (error) {
-      if (!signal.aborted) throw error;
-      await this.turn;
-      // When the window closes, the preview stays open for the next one.
-      if (!wasInterrupted(signal)) this.decide(id, openParts(this.preview(id)), 'shelved', 'The run was stopped.');
-    } finally {
-      this.awaited.delete(id);
-    }
-    return this.landings(id);
+    return this.waitFor(id, signal, () => this.open(id, edits, sessionId, true));
+  }
+
+  /** The preview that an agent was waiting for when its host died. It may have been decided since. */
+  leftOpenBy(sessionId: string): string | undefined {
+    const id = this.log.state.unfinished.steps.get(sessionId)?.previewId;
+    return id && !this.answered.has(id) ? id : undefined;
+  }
+
+  /** Takes that wait up again. */
+  rejoin(id: string, signal: AbortSignal): Promise<Landing[]> {
+    const { unattended } = this.host;
+    return this.waitFor(id, signal, async () => {
+      if (unattended === 'approve') await this.accept(id, { kind: 'all' });
+      else if (unattended) this.decide(id, openParts(this.preview(id)), 'shelved', 'No user is here to review it.');
+    });
   }
 
   /** Keeps work that must not land by itself, where the user can still open and accept it, and its `owner` resume it. */
@@ -86,7 +88,7 @@ export class Review {
       if (otherBranch && !options.onOtherBranch) throw otherBranch;
 
       const edits = changes.map((change) => editOf(change, parts, 'forward', this.log.store.blobs));
-      const conflicts = await this.write(edits, false);
+      const conflicts = await this.write(edits, { type: 'work', pending: false });
       for (const { file, message } of conflicts) {
         const refused = this.openIn(id, { kind: 'file', file });
         this.decide(
@@ -156,6 +158,25 @@ export class Review {
     return hunksIn(await collectHunks(this.changesOf(id, file), (part) => !decisions.has(part), linesOf), lines);
   }
 
+  private async waitFor(id: string, signal: AbortSignal, begin: () => unknown): Promise<Landing[]> {
+    const isDecided = (): boolean => !isOpen(this.preview(id));
+    this.awaited.add(id);
+    try {
+      await begin();
+      if (!isDecided()) await this.log.next(({ type }) => type === 'preview.decided' && isDecided(), signal);
+    } catch (error) {
+      if (!signal.aborted) throw error;
+      await this.turn;
+      // When the window closes, the preview stays open for the next one.
+      if (wasInterrupted(signal)) throw error;
+      this.decide(id, openParts(this.preview(id)), 'shelved', 'The run was stopped.');
+    } finally {
+      this.awaited.delete(id);
+    }
+    this.answered.add(id);
+    return this.landings(id);
+  }
+
   /** Two clicks on Accept must not write twice. */
   private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
     const result = this.turn.then(() => this.log.hold(work));
@@ -163,7 +184,7 @@ export class Review {
     return result;
   }
 
-  private async write(edits: Edit[], pending: boolean): Promise<Conflict[]> {
+  private async write(edits: Edit[], cause: Cause): Promise<Conflict[]> {
     const { files } = this.host.ports;
     const groups = byFile(edits);
     const { conflicts } = await this.writer.write([...groups.keys()], async () => {
@@ -185,14 +206,14 @@ export class Review {
         });
       }
       const edits = carried.filter(({ file }) => !held.has(file));
-      return { edits, conflicts, cause: edits.length ? ({ type: 'work', pending } as const) : undefined };
+      return { edits, conflicts, cause: edits.length ? cause : undefined };
     });
     return conflicts;
   }
 
-  private open(id: string, edits: Edit[], sessionId: string): void {
+  private open(id: string, edits: Edit[], sessionId: string, awaited?: boolean): void {
     const changes = edits.map((edit) => toChange(edit, this.log.store.blobs));
-    this.log.append({ type: 'preview.opened', id, sessionId, changes });
+    this.log.append({ type: 'preview.opened', id, sessionId, changes, awaited });
   }
 
   private decide(id: string, parts: string[], verdict: Verdict, reason?: string): void {

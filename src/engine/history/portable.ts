@@ -1,4 +1,4 @@
-import type { ChatEvent, EventOf, Outcome, ToolDetail } from '../../protocol/events';
+import type { ChatEvent, EventOf, ToolDetail } from '../../protocol/events';
 import type { Usage } from '../../protocol/replies';
 import { DIRECT } from '../session/messages';
 
@@ -19,12 +19,18 @@ const CARRIERS: Carriers = {
   'chat.renamed': ({ title }) => ({ title }),
   'chat.rewound': ({ requestId }) => ({ requestId }),
   'session.started': ({ sessionId, agent, parentId }) => ({ sessionId, agent, parentId }),
-  'task.started': ({ sessionId, callId, background, why }) => ({ sessionId, callId, background, why }),
-  'task.ended': ({ sessionId, outcome, receipt }) => ({ sessionId, outcome: final(outcome), receipt, changed: [] }),
-  'run.started': ({ sessionId, agent, model }) => ({ sessionId, agent, model }),
+  'task.started': ({ sessionId, callId, background, why, resumed }) => ({
+    sessionId,
+    callId,
+    background,
+    why,
+    resumed,
+  }),
+  'task.ended': ({ sessionId, outcome, receipt }) => ({ sessionId, outcome, receipt, changed: [] }),
+  'run.started': ({ sessionId, agent, model, resumed }) => ({ sessionId, agent, model, resumed }),
   'run.ended': ({ sessionId, outcome, failure }) => ({
     sessionId,
-    outcome: final(outcome),
+    outcome,
     failure: failure && { message: failure.message },
   }),
   'inbox.posted': ({ id, from, to, channel, intent, context, replyTo, text }) => ({
@@ -68,10 +74,6 @@ export function portable(event: ChatEvent): ChatEvent | undefined {
 export function movedTo(event: ChatEvent, fromChatId: string, toChatId: string): ChatEvent {
   const renamed = (key: string, value: unknown): unknown => (key !== 'text' && value === fromChatId ? toChatId : value);
   return JSON.parse(JSON.stringify(event, renamed));
-}
-
-function final(outcome: Outcome): Outcome {
-  return outcome === 'interrupted' ? 'cancelled' : outcome;
 }
 
 /** A negative amount would raise the chat's budget. */

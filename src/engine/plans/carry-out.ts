@@ -6,7 +6,9 @@ import { Refusal } from '../permissions/approvals';
 import { judgeCommand, settle } from '../permissions/permit';
 import { strictest, type Verdict } from '../permissions/rulebook';
 import { messageOf, Problem } from '../problem';
-import { assign } from '../team/assignment';
+import { Keeper } from '../resume/keeper';
+import { wasInterrupted } from '../stopping';
+import { choose } from '../team/assignment';
 import { runCheck } from '../team/checks';
 import { shelvedWork } from '../team/shelf';
 import { clip, listOf } from '../wording';
@@ -27,6 +29,16 @@ export interface PlanOrder {
   retry?: string[];
   /** Land the work even if the plan's check fails. */
   landAnyway?: boolean;
+  resumed?: boolean;
+}
+
+/** The plan that this call was running when the host died. */
+export function interruptedOrder({ run, callId }: ToolContext): PlanOrder | undefined {
+  const { unfinished, plans } = run.chat.log.state;
+  const plan = plans.all.get(unfinished.steps.get(run.sessionId)?.plans.get(callId) ?? '');
+  if (!plan) return undefined;
+  const { id: planId, nodes, verify, checksTakeTurns, landAnyway } = plan;
+  return { planId, nodes, verify, checksTakeTurns, landAnyway, resumed: true };
 }
 
 /** Runs a plan in a copy of its own, checks the whole, and puts it into the reply's draft if it may land. */
@@ -34,55 +46,62 @@ export async function carryOutPlan(order: PlanOrder, context: ToolContext): Prom
   const { run, callId, draft } = context;
   const { chat, sessionId } = run;
   const { log } = chat;
-  const { planId, nodes, verify, checksTakeTurns } = order;
+  const { planId, nodes, verify, checksTakeTurns, resumed } = order;
   const earlier = log.state.plans.all.get(planId);
   const toRun = nodes.filter(({ id }) => earlier?.progress.get(id)?.state !== 'completed');
-  await refuseWhatCannotRun(nodes, toRun, earlier, context);
+  if (!resumed) await refuseWhatCannotRun(nodes, toRun, earlier, context);
+  const needsCheck = !order.landAnyway && !(resumed && earlier?.checked);
   const approvedChecks = await approveChecks(
-    [...toRun.map((node) => node.verify), order.landAnyway ? undefined : verify],
+    [...toRun.map((node) => node.verify), needsCheck ? verify : undefined],
     context,
   );
 
-  const into = new PrivateCopy(draft, chat.host, { log });
-  if (earlier) await resumeWork(earlier, nodes, into, context);
-  log.append({ type: 'plan.set', sessionId, planId, callId, nodes, verify, checksTakeTurns });
-  for (const nodeId of order.retry ?? []) log.append({ type: 'plan.node', planId, nodeId, state: 'blocked' });
-  if (order.landAnyway && earlier?.checked?.passed === false)
-    log.append({ type: 'plan.checked', planId, passed: false, files: earlier.checked.files });
+  const into = new PrivateCopy(draft, chat.host, new Keeper(log, planId));
+  if (earlier && !resumed) await resumeWork(earlier, nodes, into, context);
+  log.append({ type: 'plan.set', sessionId, callId, ...order });
   const plan = log.state.plans.all.get(planId) as Plan;
+  const hasAnything = (): boolean => [...plan.progress.values()].some(({ state }) => state === 'completed');
 
-  let obstacle: string | undefined;
-  let verdict = '';
+  let obstacle = plan.ended?.obstacle;
   try {
     await runNodes(run, plan, { callId, into, approvedChecks, checksTakeTurns });
     run.signal.throwIfAborted();
-    if (verify && !order.landAnyway && [...plan.progress.values()].some(({ state }) => state === 'completed')) {
-      const { passed, text } = await runCheck({ ...run, area: into, approvedChecks }, verify, checksTakeTurns);
+    if (verify && needsCheck && hasAnything()) {
+      const { passed } = await runCheck({ ...run, area: into, approvedChecks }, verify, checksTakeTurns);
       log.append({ type: 'plan.checked', planId, passed, files: versionsOf(into.edits(), context) });
-      verdict = passed
-        ? `\`${verify}\` passed on the merged work.`
-        : `\`${verify}\` failed on the merged work:\n${text.slice(-6000)}`;
-      if (!passed) obstacle = `Its check \`${verify}\` failed.`;
     }
+    if (plan.checked?.passed === false && !order.landAnyway) obstacle = `Its check \`${verify}\` failed.`;
   } catch (error) {
-    if (!run.signal.aborted) throw error;
+    if (!run.signal.aborted || wasInterrupted(run.signal)) throw error;
     obstacle = 'The run was stopped.';
   } finally {
     await into.release();
   }
 
   const edits = into.takeEdits();
-  obstacle ??= (await draft.merge(edits)).map(({ message }) => message).join(' ') || undefined;
+  obstacle ??= (await draft.merge(edits, planId)).map(({ message }) => message).join(' ') || undefined;
   if (obstacle && edits.length) await chat.review.shelve(edits, sessionId, obstacle, planId);
-  log.append({ type: 'plan.ended', planId });
-  const kept = obstacle && edits.length ? `Nothing was applied. ${obstacle} The merged work is kept.` : '';
+  log.append({ type: 'plan.ended', planId, obstacle });
+  const kept =
+    obstacle && log.state.shelf.has(planId) ? `Nothing was applied. ${obstacle} The merged work is kept.` : '';
+  const children = [...plan.progress.values()].flatMap((node) => node.children);
+  const drafted = draft.editsBy(new Set([sessionId, ...children.flatMap((child) => [...log.state.family(child)])]));
   return {
-    text: reportOn(plan, new Set(toRun.map(({ id }) => id)), [verdict, kept]),
+    text: reportOn(plan, new Set((resumed ? nodes : toRun).map(({ id }) => id)), [verdictOn(plan, context), kept]),
     detail: { kind: 'plan', planId },
     // Each outcome is in the text. Only a plan that came to nothing is an error.
-    failed: obstacle !== undefined || ![...plan.progress.values()].some(({ state }) => state === 'completed'),
-    drafted: obstacle || !edits.length ? undefined : edits,
+    failed: obstacle !== undefined || !hasAnything(),
+    drafted: obstacle || !drafted.length ? undefined : drafted,
   };
+}
+
+function verdictOn({ checked, verify, landAnyway }: Plan, { run }: ToolContext): string {
+  if (!checked || landAnyway) return '';
+  if (checked.passed) return `\`${verify}\` passed on the merged work.`;
+  const check = run.chat.log.events.findLast(
+    (event) => event.type === 'check.ended' && event.sessionId === run.sessionId,
+  );
+  return `\`${verify}\` failed on the merged work:\n${check?.type === 'check.ended' ? check.text.slice(-6000) : ''}`;
 }
 
 async function refuseWhatCannotRun(
@@ -93,7 +112,7 @@ async function refuseWhatCannotRun(
 ): Promise<void> {
   checkGraph(nodes);
   for (const node of toRun.filter(({ id }) => !earlier?.progress.has(id))) {
-    await assign(run, node).catch((error) => {
+    await choose(run, node).catch((error) => {
       throw new Problem(`Nothing was run, because of "${node.id}": ${messageOf(error)}`);
     });
   }
@@ -127,7 +146,9 @@ async function resumeWork(earlier: Plan, nodes: PlanNode[], into: PrivateCopy, {
   const { edits, resume } = shelvedWork(run.chat, earlier.id);
   const dropped = [...earlier.progress].filter(([id]) => !nodes.some((node) => node.id === id));
   const authors = new Set(dropped.flatMap(([, { children }]) => children.flatMap((child) => [...state.family(child)])));
-  const conflicts = await into.merge(edits.filter(({ sessionId }) => !authors.has(sessionId ?? '')));
+  // It is there already if the host died just here.
+  const wanted = into.edits().length ? [] : edits.filter(({ sessionId }) => !authors.has(sessionId ?? ''));
+  const conflicts = await into.merge(wanted);
   if (conflicts.length)
     throw new Problem(`The plan's kept work no longer fits: ${conflicts.map(({ message }) => message).join(' ')}`);
   resume();

@@ -8,11 +8,12 @@ export interface NodeProgress {
   result: string;
 }
 
-export interface Plan extends Pick<EventOf<'plan.set'>, 'sessionId' | 'verify' | 'checksTakeTurns'> {
+export interface Plan extends Pick<EventOf<'plan.set'>, 'sessionId' | 'verify' | 'checksTakeTurns' | 'landAnyway'> {
   id: string;
   nodes: PlanNode[];
   progress: Map<string, NodeProgress>;
   running: boolean;
+  ended?: EventOf<'plan.ended'>;
   checked?: EventOf<'plan.checked'>;
   /** What has been written to the checked files since, by blob. */
   written: Map<string, string | null>;
@@ -27,15 +28,22 @@ export class Plans {
     const plan = 'planId' in event ? this.all.get(event.planId) : undefined;
     switch (event.type) {
       case 'plan.set': {
-        const { planId: id, sessionId, nodes, verify, checksTakeTurns } = event;
+        const { planId: id, sessionId, nodes, verify, checksTakeTurns, landAnyway, retry = [] } = event;
+        if (plan && event.resumed) {
+          plan.running = true;
+          break;
+        }
         const fresh = (): NodeProgress => ({ state: 'blocked', children: [], result: '' });
         const progress = new Map(nodes.map((node) => [node.id, plan?.progress.get(node.id) ?? fresh()]));
+        for (const nodeId of retry) Object.assign(progress.get(nodeId) ?? {}, { state: 'blocked', result: '' });
         this.all.set(id, {
           id,
           sessionId,
           nodes,
           verify,
           checksTakeTurns,
+          landAnyway,
+          checked: landAnyway && plan?.checked?.passed === false ? plan.checked : undefined,
           progress,
           running: true,
           written: new Map(),
@@ -54,10 +62,17 @@ export class Plans {
         if (plan) Object.assign(plan, { checked: event, written: new Map() });
         break;
       case 'plan.ended':
-        if (plan) end(plan);
+        if (plan) end(Object.assign(plan, { ended: event }));
         break;
       case 'run.ended':
-        for (const owned of this.all.values()) if (owned.sessionId === event.sessionId) end(owned);
+        for (const owned of this.all.values()) {
+          if (owned.sessionId !== event.sessionId) continue;
+          if (event.outcome === 'interrupted') owned.running = false;
+          else end(owned);
+        }
+        break;
+      case 'chat.movedOn':
+        for (const each of this.all.values()) end(each);
         break;
       case 'changes.planned':
         if (this.all.size) this.batches.set(event.batch, event);
@@ -72,7 +87,7 @@ export class Plans {
   }
 }
 
-/** Nodes are left unfinished only when the host dies. */
+/** Nodes are left unfinished only when the host dies, and the run is not resumed. */
 function end(plan: Plan): void {
   plan.running = false;
   for (const progress of plan.progress.values()) {

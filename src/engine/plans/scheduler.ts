@@ -1,6 +1,8 @@
 import type { NodeState, PlanNode } from '../../protocol/team';
 import type { Seat } from '../agent/run';
 import { messageOf } from '../problem';
+import { earlierAssignment } from '../resume/children';
+import { wasInterrupted } from '../stopping';
 import { assign } from '../team/assignment';
 import type { Task } from '../team/attempt';
 import { spawnWithRecovery } from '../team/recovery';
@@ -37,30 +39,34 @@ export function runNodes(parent: Seat, plan: Plan, shared: Shared): Promise<void
     // An agent that was named for a task on its own is not replaced behind the lead's back.
     const recovers = shared.into && (node.needs?.length || plan.nodes.some(({ dependsOn }) => dependsOn.length));
     try {
-      const assignment = await assign(parent, node);
-      if (progressOf(node.id).state !== 'ready') return;
+      const { state, children } = progressOf(node.id);
+      const assignment =
+        (state === 'running' && earlierAssignment(parent, children.at(-1))) || (await assign(parent, node));
+      if (progressOf(node.id).state !== state) return;
       const working = recovers
         ? spawnWithRecovery(parent, assignment, task, { needs: node.needs, onAttempt })
         : spawn(parent, assignment, task);
       if (!recovers) onAttempt(assignment.sessionId);
       const result = await working;
+      if (result.outcome === 'interrupted') return;
       set(node.id, result.outcome === 'completed' ? 'completed' : 'failed', {
         result: resultText(parent.chat, result),
       });
     } catch (error) {
-      set(node.id, 'failed', { result: messageOf(error) });
+      if (!wasInterrupted(parent.signal)) set(node.id, 'failed', { result: messageOf(error) });
     }
   };
 
   return new Promise((resolve, reject) => {
     const advance = (): void => {
       // A node comes before all that depend on it, so one pass carries a failure to the end.
-      for (const node of longestFirst) {
+      for (const node of wasInterrupted(parent.signal) ? [] : longestFirst) {
         const { state } = progressOf(node.id);
         if (running.has(node.id) || state === 'completed' || state === 'failed') continue;
         const next = parent.signal.aborted ? 'skipped' : stateFrom(node.dependsOn.map((id) => progressOf(id).state));
         if (next === 'ready') running.add(node.id);
-        if (next !== state) set(node.id, next);
+        // One that is running already was interrupted, and goes on with its agent.
+        if (next !== state && !(next === 'ready' && state === 'running')) set(node.id, next);
         if (next === 'ready')
           void runNode(node)
             .then(() => running.delete(node.id) && advance())

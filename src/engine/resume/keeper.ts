@@ -6,7 +6,7 @@ import type { ChatLog } from '../session/log';
 export class Keeper {
   constructor(
     readonly log: ChatLog,
-    private readonly owner: string,
+    readonly owner: string,
   ) {}
 
   edits(): Edit[] {
@@ -16,12 +16,13 @@ export class Keeper {
       .map((edit) => ({ ...edit, before: load(edit.before, blobs), after: load(edit.after, blobs) }));
   }
 
-  /** From now on, these are all the edits to these files. */
-  keep(files: string[], edits: Edit[]): void {
-    if (files.length) this.log.append({ type: 'copy.written', owner: this.owner, files, edits: this.stored(edits) });
+  /** From now on, these are all its edits to these files, and the owner that they come `from` has none. */
+  keep(files: string[], edits: Edit[], from?: string): void {
+    if (files.length)
+      this.log.append({ type: 'copy.written', owner: this.owner, from, files, edits: this.stored(edits) });
   }
 
-  /** Kept edits may land a second time, which a merge sees and a repeated replacement would not. */
+  /** Without their replacements, which would be logged again with every later edit to the file. */
   stored(edits: Edit[]): KeptEdit[] {
     const { blobs } = this.log.store;
     return edits.map(({ replacements: _, before, after, ...about }) => ({

@@ -1,8 +1,6 @@
 import type { ChatParts } from '../agent/run';
 import { Keeper } from './keeper';
-import { conflictsOf, draftOf } from './unfinished';
-
-const CUT_OFF = 'It was interrupted when its window or terminal closed.';
+import { CUT_OFF, conflictsOf, draftOf } from './unfinished';
 
 /**
  * For a new request in place of a resume. Private work goes on the shelf, where the user can open it and its owner can
@@ -11,6 +9,7 @@ const CUT_OFF = 'It was interrupted when its window or terminal closed.';
 export function moveOn({ log, review }: ChatParts): void {
   const { unfinished, plans, sessions } = log.state;
   if (!unfinished.interrupted.size && !unfinished.work.size) return;
+  const cutOff = new Set(unfinished.interrupted);
   const shelve = (owners: string[], sessionId: string, owner?: string): void => {
     const [edits = [], ...others] = owners.map((each) => new Keeper(log, each).edits());
     const all = [...edits, ...others.flat().filter(({ file }) => !edits.some((edit) => edit.file === file))];
@@ -27,7 +26,7 @@ export function moveOn({ log, review }: ChatParts): void {
     for (const planId of step?.plans.values() ?? []) {
       log.note(id, `Your plan was interrupted. To go on with it, call change_plan with plan_id ${planId}, and retry.`);
     }
-    if (!parentId || !unfinished.interrupted.has(id)) continue;
+    if (!parentId || !cutOff.has(id) || !unfinished.tasks.get(id)?.hasRun) continue;
     log.send({
       from: id,
       to: [parentId],

@@ -1,13 +1,17 @@
 import type { KeptEdit } from '../../protocol/changes';
 import type { ChatEvent, EventOf } from '../../protocol/events';
 import type { Reply } from '../../protocol/replies';
+import type { Journal } from '../changes/journal';
+
+export const CUT_OFF = 'It was interrupted when its window or terminal closed.';
 
 /** A reply that its agent has not yet dealt with, and how far its calls have come. */
 export class Step {
   /** The calls that have no result. */
   readonly open: Set<string>;
-  /** The calls that may have acted: they have started, and do not wait for approval. */
-  readonly begun = new Set<string>();
+  readonly started = new Set<string>();
+  /** The calls that wait for approval, and so have not acted. */
+  readonly asking = new Set<string>();
   /** The results that wait for the reply's draft to land. */
   readonly drafted = new Map<string, EventOf<'tool.drafted'>['output']>();
   /** By call, the latest child that it started, and the plan that it runs. */
@@ -21,94 +25,48 @@ export class Step {
   }
 }
 
+/** How far a child's latest task has come. */
+export interface TaskProgress {
+  started: EventOf<'task.started'>;
+  /** How long the journal was at its start. */
+  firstChange: number;
+  /** Until then nothing has been paid for, and it is simply started again. */
+  hasRun: boolean;
+  /** How often it was sent back for a check or a conflict. */
+  repairs: number;
+  /** Its agent's latest run, if that came to an end by itself. */
+  run?: EventOf<'run.ended'>;
+  isMerged: boolean;
+  ended?: EventOf<'task.ended'>;
+}
+
 /** Whose work it is: a child's or a plan's by its id, or one of these. */
 export const draftOf = (sessionId: string): string => `${sessionId} draft`;
 export const conflictsOf = (sessionId: string): string => `${sessionId} conflicts`;
 
-/** All that a host needs in order to carry on where another one died, derived from the log. */
+/**
+ * All that a host needs in order to carry on where another one died, derived from the log. Private work passes from
+ * one owner to the next in a single event, so a crash can neither lose it nor have it merged twice.
+ */
 export class Unfinished {
   readonly steps = new Map<string, Step>();
-  /** The edits that have not reached the workspace, a preview or the shelf, by owner and by file. */
+  /** The edits that have not reached the workspace or the shelf, by owner and by file. */
   readonly work = new Map<string, Map<string, KeptEdit[]>>();
   /** The sessions that were cut off, until they are resumed or the user moves on. */
   readonly interrupted = new Set<string>();
-  /** How each child's latest task began. */
-  readonly tasks = new Map<string, EventOf<'task.started'>>();
+  readonly tasks = new Map<string, TaskProgress>();
   private readonly parents = new Map<string, string | undefined>();
   private readonly approvals = new Map<string, { step?: Step; callId: string }>();
 
+  constructor(private readonly journal: Journal) {}
+
+  /** Before the journal has the event. */
   apply(event: ChatEvent): void {
-    const step = 'sessionId' in event ? this.steps.get(event.sessionId) : undefined;
-    switch (event.type) {
-      case 'session.started':
-        this.parents.set(event.sessionId, event.parentId);
-        break;
-      case 'reply':
-        this.endStep(event.sessionId);
-        if (event.stop !== 'interrupted' && event.stop !== 'overflow') this.steps.set(event.sessionId, new Step(event));
-        break;
-      case 'inbox.delivered':
-        this.endStep(event.sessionId);
-        break;
-      case 'tool.started':
-        step?.begun.add(event.callId);
-        break;
-      case 'approval.asked': {
-        const { id, sessionId, callId = '' } = event.approval;
-        this.approvals.set(id, { step: this.steps.get(sessionId), callId });
-        this.steps.get(sessionId)?.begun.delete(callId);
-        break;
-      }
-      case 'approval.answered': {
-        const asked = this.approvals.get(event.id);
-        asked?.step?.begun.add(asked.callId);
-        this.approvals.delete(event.id);
-        break;
-      }
-      case 'tool.drafted':
-        step?.drafted.set(event.callId, event.output);
-        this.keep(draftOf(event.sessionId), event);
-        break;
-      case 'tool.finished':
-        if (step) this.finishCall(step, event);
-        break;
-      case 'copy.written':
-        this.keep(event.owner, event);
-        break;
-      case 'preview.opened':
-        if (step) step.previewId ??= event.id;
-        break;
-      case 'work.shelved':
-        for (const other of this.steps.values()) if (other.previewId === event.previewId) other.previewId = undefined;
-        break;
-      case 'plan.set':
-        step?.plans.set(event.callId, event.planId);
-        break;
-      case 'plan.ended':
-        this.work.delete(event.planId);
-        break;
-      case 'task.started':
-        this.tasks.set(event.sessionId, event);
-        this.steps.get(this.parents.get(event.sessionId) ?? '')?.children.set(event.callId, event.sessionId);
-        this.begin(event);
-        break;
-      case 'run.started':
-        this.begin(event);
-        break;
-      case 'run.ended':
-        if (event.outcome === 'interrupted') this.interrupted.add(event.sessionId);
-        else if (event.outcome !== 'completed') this.endStep(event.sessionId);
-        break;
-      case 'task.ended':
-        this.endTask(event);
-        break;
-      case 'chat.rewound':
-        this.interrupted.clear();
-        break;
-      case 'chat.movedOn':
-        for (const each of [this.interrupted, this.steps, this.work]) each.clear();
-        break;
-    }
+    if (event.type === 'chat.movedOn' || event.type === 'chat.imported')
+      for (const each of [this.interrupted, this.steps, this.work]) each.clear();
+    this.followWork(event);
+    this.followCalls(event);
+    this.followRuns(event);
   }
 
   editsOf(owner: string): KeptEdit[] {
@@ -119,8 +77,119 @@ export class Unfinished {
   backgroundTasksOf(parentId: string): EventOf<'task.started'>[] {
     return [...this.interrupted].flatMap((id) => {
       const task = this.tasks.get(id);
-      return task?.background && this.parents.get(id) === parentId ? task : [];
+      return task?.hasRun && task.started.background && this.parents.get(id) === parentId ? task.started : [];
     });
+  }
+
+  private followWork(event: ChatEvent): void {
+    switch (event.type) {
+      case 'tool.drafted':
+        this.keep(draftOf(event.sessionId), event.files, event.edits);
+        break;
+      case 'copy.written': {
+        const { owner, from = '', files, edits } = event;
+        this.keep(from, files);
+        this.keep(owner, files, edits);
+        const giver = this.tasks.get(from);
+        if (giver && owner !== conflictsOf(from)) giver.isMerged = true;
+        break;
+      }
+      case 'changes.written': {
+        const { cause, changes = [] } = this.journal.unfinished.get(event.batch) ?? {};
+        const files = changes.map(({ file }) => file);
+        if (cause?.type === 'work' && cause.landedBy) this.keep(draftOf(cause.landedBy), files);
+        break;
+      }
+      case 'plan.ended':
+        this.work.delete(event.planId);
+        break;
+    }
+  }
+
+  private followCalls(event: ChatEvent): void {
+    const step = 'sessionId' in event ? this.steps.get(event.sessionId) : undefined;
+    switch (event.type) {
+      case 'reply':
+        this.endStep(event.sessionId);
+        if (event.stop !== 'interrupted' && event.stop !== 'overflow') this.steps.set(event.sessionId, new Step(event));
+        break;
+      case 'inbox.delivered':
+        this.endStep(event.sessionId);
+        break;
+      case 'tool.started':
+        step?.started.add(event.callId);
+        step?.asking.delete(event.callId);
+        break;
+      case 'approval.asked': {
+        const { id, sessionId, callId = '' } = event.approval;
+        this.approvals.set(id, { step: this.steps.get(sessionId), callId });
+        this.steps.get(sessionId)?.asking.add(callId);
+        break;
+      }
+      case 'approval.answered': {
+        const asked = this.approvals.get(event.id);
+        asked?.step?.asking.delete(asked.callId);
+        this.approvals.delete(event.id);
+        break;
+      }
+      case 'tool.drafted':
+        step?.drafted.set(event.callId, event.output);
+        break;
+      case 'tool.finished':
+        if (step) this.finishCall(step, event);
+        break;
+      case 'preview.opened':
+        if (step && event.awaited) step.previewId = event.id;
+        break;
+      case 'plan.set':
+        step?.plans.set(event.callId, event.planId);
+        break;
+    }
+  }
+
+  private followRuns(event: ChatEvent): void {
+    const task = 'sessionId' in event ? this.tasks.get(event.sessionId) : undefined;
+    switch (event.type) {
+      case 'session.started':
+        this.parents.set(event.sessionId, event.parentId);
+        break;
+      case 'task.started': {
+        const { sessionId, callId, resumed } = event;
+        this.begin(event);
+        if (resumed) break;
+        const firstChange = this.journal.changes.length;
+        this.tasks.set(sessionId, { started: event, firstChange, hasRun: false, repairs: 0, isMerged: false });
+        this.steps.get(this.parents.get(sessionId) ?? '')?.children.set(callId, sessionId);
+        break;
+      }
+      case 'run.started':
+        this.begin(event);
+        if (task) Object.assign(task, { hasRun: true, run: undefined });
+        break;
+      case 'run.ended':
+        if (event.outcome === 'interrupted') this.interrupted.add(event.sessionId);
+        else {
+          if (task) task.run = event;
+          if (event.outcome !== 'completed') this.endStep(event.sessionId);
+        }
+        break;
+      case 'inbox.posted': {
+        const reader = this.tasks.get(event.to[0] ?? '');
+        if (reader && event.from === 'tutti' && event.context.callId === reader.started.callId) {
+          Object.assign(reader, { repairs: reader.repairs + 1, run: undefined });
+          this.endStep(reader.started.sessionId);
+        }
+        if (event.intent === 'result') this.endTask(event.from);
+        break;
+      }
+      case 'task.ended':
+        if (event.outcome === 'interrupted') this.interrupted.add(event.sessionId);
+        else if (task) {
+          task.ended = event;
+          this.endTask(event.sessionId);
+        }
+        break;
+    }
   }
 
   private begin({ sessionId, resumed }: EventOf<'run.started' | 'task.started'>): void {
@@ -128,13 +197,10 @@ export class Unfinished {
     if (!resumed) this.endStep(sessionId);
   }
 
-  private endTask({ sessionId, outcome }: EventOf<'task.ended'>): void {
-    if (outcome === 'interrupted') this.interrupted.add(sessionId);
-    else {
-      this.interrupted.delete(sessionId);
-      this.endStep(sessionId);
-      for (const owner of [sessionId, conflictsOf(sessionId)]) this.work.delete(owner);
-    }
+  private endTask(sessionId: string): void {
+    this.interrupted.delete(sessionId);
+    this.endStep(sessionId);
+    for (const owner of [sessionId, conflictsOf(sessionId)]) this.work.delete(owner);
   }
 
   private finishCall(step: Step, { sessionId, callId }: EventOf<'tool.finished'>): void {
@@ -151,7 +217,7 @@ export class Unfinished {
     this.work.delete(draftOf(sessionId));
   }
 
-  private keep(owner: string, { files, edits }: { files: string[]; edits: KeptEdit[] }): void {
+  private keep(owner: string, files: string[], edits: KeptEdit[] = []): void {
     const byFile = this.work.get(owner) ?? new Map<string, KeptEdit[]>();
     for (const file of files) byFile.delete(file);
     for (const edit of edits) byFile.set(edit.file, [...(byFile.get(edit.file) ?? []), edit]);

@@ -3,6 +3,7 @@ import { newId } from '../../protocol/ids';
 import type { TeamMessage } from '../../protocol/team';
 import type { ChatStore } from '../ports';
 import { Problem } from '../problem';
+import { CUT_OFF } from '../resume/unfinished';
 import { defused } from '../wording';
 import { DIRECT } from './messages';
 import { ChatState } from './state';
@@ -151,19 +152,7 @@ export class ChatLog {
     for (const { id: sessionId, parentId, status, task } of this.state.running().reverse()) {
       if (status === 'running') this.append({ type: 'run.ended', sessionId, outcome: 'interrupted' });
       if (!parentId || !task.isOpen) continue;
-      const receipt =
-        'It was interrupted when its window or terminal closed. Continue it by its task_id if it is still wanted.';
-      const text = `<tutti>${receipt}\ntask_id: ${sessionId}</tutti>`;
-      this.send({
-        from: sessionId,
-        to: [parentId],
-        channel: 'task.completed',
-        intent: 'result',
-        text,
-        replyTo: task.briefId,
-        wakes: false,
-      });
-      this.append({ type: 'task.ended', sessionId, outcome: 'interrupted', receipt, changed: [] });
+      this.append({ type: 'task.ended', sessionId, outcome: 'interrupted', receipt: CUT_OFF, changed: [] });
     }
   }
 

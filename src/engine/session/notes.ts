@@ -26,7 +26,7 @@ export class Notes {
         this.parents.set(event.sessionId, event.parentId);
         break;
       case 'task.started':
-        this.startedAt.set(event.sessionId, event.seq);
+        if (!event.resumed) this.startedAt.set(event.sessionId, event.seq);
         break;
       case 'inbox.posted':
         if (event.intent === 'request') this.startedAt.set(event.id, event.seq);

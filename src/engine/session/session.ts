@@ -144,6 +144,8 @@ export class Session {
         this.follows.add(event.channel);
         break;
       case 'task.started':
+        this.task.isOpen = true;
+        if (event.resumed) break;
         this.task = Object.assign(new TaskRecord(), { isOpen: true, background: event.background, why: event.why });
         this.startedAt = event.time;
         break;
@@ -164,8 +166,10 @@ export class Session {
           posts: 0,
           endedAt: null,
         });
-        this.spent = { steps: 0, tokens: 0, dollars: 0 };
         if (!this.parentId) this.startedAt = event.time;
+        if (event.resumed) break;
+        this.spent = { steps: 0, tokens: 0, dollars: 0 };
+        this.conversation.closeCalls();
         break;
       case 'model.changed':
         Object.assign(this, { model: event.model, chosenBy: event.chosenBy });
@@ -173,7 +177,8 @@ export class Session {
       case 'run.ended':
         Object.assign(this, { status: event.outcome, endedAt: event.time, isQueued: false, isCompacting: false });
         this.activeCalls.clear();
-        this.conversation.closeCalls();
+        // A resume may yet give them their results.
+        if (event.outcome !== 'interrupted') this.conversation.closeCalls();
         break;
       case 'request.queued':
       case 'request.admitted':

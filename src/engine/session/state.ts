@@ -23,7 +23,7 @@ export class ChatState {
   readonly journal = new Journal();
   readonly previews = new Previews();
   readonly plans = new Plans();
-  readonly unfinished = new Unfinished();
+  readonly unfinished = new Unfinished(this.journal);
   readonly notes = new Notes();
   /** For each child or plan whose work was set aside, the preview that holds it. */
   readonly shelf = new Map<string, string>();
@@ -56,10 +56,10 @@ export class ChatState {
   }
 
   apply(event: ChatEvent): void {
+    this.unfinished.apply(event);
     this.journal.apply(event);
     this.previews.apply(event);
     this.plans.apply(event);
-    this.unfinished.apply(event);
     this.notes.apply(event);
     switch (event.type) {
       case 'chat.configured': {
@@ -81,6 +81,9 @@ export class ChatState {
         for (const session of this.sessions.values()) session.isImported = true;
         this.grants.clear();
         this.allowedHosts.clear();
+        break;
+      case 'chat.movedOn':
+        for (const session of this.sessions.values()) session.conversation.closeCalls();
         break;
       case 'chat.rewound':
         this.session(this.id).rewind(event.requestId);
@@ -155,6 +158,15 @@ export class ChatState {
         break;
     }
     if ('sessionId' in event) this.session(event.sessionId).apply(event);
+  }
+
+  /** Whether a host died with work under way, or just before the lead would have read a message. */
+  get wasInterrupted(): boolean {
+    const { id, unfinished, sessions } = this;
+    if (unfinished.interrupted.has(id) || unfinished.backgroundTasksOf(id).length) return true;
+    const lead = sessions.get(id);
+    const isOwed = ({ from, wakes }: TeamMessage): boolean => wakes && sessions.get(from)?.status !== 'cancelled';
+    return lead?.status === 'completed' && lead.inbox.some(isOwed);
   }
 
   session(id: string): Session {

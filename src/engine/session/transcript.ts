@@ -8,9 +8,12 @@ const EXCERPT_CHARACTERS = 2000;
 
 const IMPORTED = 'The chat above was imported, without its file changes, approvals and settings.';
 
+const INTERRUPTED = 'This run was interrupted. Resume it, or send a new message.';
+/** There is one such row at most, and only while there is something to resume. */
+const RESUME_ROW = 'resume';
+
 const ENDINGS: Partial<Record<Outcome, string>> = {
   cancelled: 'Stopped.',
-  interrupted: 'This run was interrupted. Send a message to carry on.',
   loop: 'The agent kept repeating itself, and was ended.',
   blocked: 'The agent ended with open items that it cannot do alone.',
   step_limit: 'The agent reached its step limit.',
@@ -41,6 +44,7 @@ export class Transcript {
   ) {}
 
   apply(event: BusEvent): void {
+    this.offerResume(event);
     this.show(event);
     const closing = 'seq' in event && this.closings.apply(event);
     if (!closing || !(closing.usage.output || closing.checks.length)) return;
@@ -165,6 +169,14 @@ export class Transcript {
         break;
       }
     }
+  }
+
+  private offerResume(event: BusEvent): void {
+    const { type } = event;
+    const isOver = type === 'chat.movedOn' || type === 'chat.imported' || ('resumed' in event && event.resumed);
+    if (isOver && this.rows.has(RESUME_ROW)) this.remove([RESUME_ROW]);
+    if ((type === 'run.ended' || type === 'task.ended') && event.outcome === 'interrupted')
+      this.put(RESUME_ROW, this.chatId, { kind: 'notice', level: 'info', text: INTERRUPTED, remedy: 'resume' });
   }
 
   private showMessage(message: EventOf<'inbox.posted'>): void {

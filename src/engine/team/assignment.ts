@@ -22,6 +22,8 @@ export interface Assignment extends Route {
   sessionId: string;
   role: Role;
   why: string;
+  /** The child had this task when its host died. */
+  resumed?: boolean;
 }
 
 function delegatesAt({ role, depth, chat }: Seat): Role[] {
@@ -52,7 +54,8 @@ export async function assign(parent: Seat, wanted: Wanted): Promise<Assignment> 
   return assignment;
 }
 
-async function choose(parent: Seat, { agent, category, needs, taskId }: Wanted): Promise<Assignment> {
+/** As `assign`, but nobody is asked yet. */
+export async function choose(parent: Seat, { agent, category, needs, taskId }: Wanted): Promise<Assignment> {
   // A role that is named and denied gets as far as the refusal that gives the rule.
   const callable = needs?.length && !agent ? callableBy(parent) : delegatesAt(parent);
   if (taskId) return continuing(parent, taskId, callable);

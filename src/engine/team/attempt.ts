@@ -3,6 +3,8 @@ import type { TeamMessage } from '../../protocol/team';
 import type { RunResult, Seat } from '../agent/run';
 import type { Edit } from '../changes/edit';
 import { failureOf, Problem } from '../problem';
+import { Keeper } from '../resume/keeper';
+import { CUT_OFF, conflictsOf, type TaskProgress } from '../resume/unfinished';
 import { Stop } from '../stopping';
 import { listOf } from '../wording';
 import { PrivateCopy } from '../work-area/private-copy';
@@ -46,7 +48,9 @@ export class Attempt {
   private readonly copy?: PrivateCopy;
   private readonly seat: Seat;
   /** Its changes to files in conflict, until it has made them again. */
-  private unresolved: Edit[] = [];
+  private unresolved: Edit[];
+  private readonly conflicts: Keeper;
+  private readonly progress: TaskProgress;
   private merged: Edit[] = [];
 
   constructor(
@@ -54,33 +58,38 @@ export class Attempt {
     seat: Seat,
     private readonly task: Task,
   ) {
+    const { log } = seat.chat;
     this.copy =
       task.into && (seat.rights !== 'read' || task.verify)
-        ? new PrivateCopy(task.into, seat.chat.host, { log: seat.chat.log })
+        ? new PrivateCopy(task.into, seat.chat.host, new Keeper(log, seat.sessionId))
         : undefined;
     this.seat = { ...seat, area: this.copy ?? seat.area };
+    this.progress = log.state.unfinished.tasks.get(seat.sessionId) as TaskProgress;
+    this.conflicts = new Keeper(log, conflictsOf(seat.sessionId));
+    this.unresolved = this.conflicts.edits();
   }
 
   async carryOut(): Promise<TaskResult> {
     const { chat, sessionId, signal } = this.seat;
     const { log, host } = chat;
-    const firstChange = log.state.journal.changes.length;
+    const { progress } = this;
     let result: RunResult & Pick<TaskResult, 'fellShort'> = { outcome: 'completed', report: '' };
     try {
-      await this.begin();
-      for (let repairs = 0; ; repairs++) {
-        result = await chat.run(this.seat);
+      if (!this.seat.resumed) await this.begin();
+      for (let { resumed } = this.seat; ; resumed = false) {
+        result = (resumed && this.earlierRun()) || (await chat.run({ ...this.seat, resumed }));
         // A child's own background tasks end with it.
         await Promise.all(
           log.state
             .openTasksOf(sessionId)
             .map(({ id }) => chat.tree.stop(id, new Stop('cancelled', 'Its parent ended.'))),
         );
-        const obstacle =
-          result.outcome === 'completed' ? ((await this.check()) ?? (await this.merge(result.report))) : undefined;
+        if (result.outcome !== 'completed') break;
+        if (progress.isMerged) this.merged = this.task.into?.editsBy(log.state.family(sessionId)) ?? [];
+        const obstacle = progress.isMerged ? undefined : ((await this.check()) ?? (await this.merge(result.report)));
         if (!obstacle) break;
-        if (repairs === MOST_REPAIRS) throw new Problem(obstacle.summary);
-        log.note(sessionId, obstacle.details);
+        if (progress.repairs >= MOST_REPAIRS) throw new Problem(obstacle.summary);
+        log.send({ from: 'tutti', to: [sessionId], intent: 'note', text: obstacle.details, callId: this.task.callId });
       }
     } catch (error) {
       const stopped: Outcome | undefined = signal.reason instanceof Stop ? signal.reason.outcome : undefined;
@@ -95,6 +104,8 @@ export class Attempt {
       await this.copy?.release();
     }
 
+    // Its work stays on the log, for a resume.
+    if (result.outcome === 'interrupted') return { ...result, sessionId, merged: [], changed: [], receipt: CUT_OFF };
     const left = this.copy?.takeEdits() ?? [];
     const kept = [...left, ...this.unresolved.filter(({ file }) => !left.some((edit) => edit.file === file))];
     if (kept.length)
@@ -102,7 +113,7 @@ export class Attempt {
     if (!this.copy) await host.commands.settled();
     const family = log.state.family(sessionId);
     const inParentsCopy = !this.copy && this.seat.area instanceof PrivateCopy ? this.seat.area.edits() : [];
-    const landed = [...log.state.journal.changes.slice(firstChange), ...inParentsCopy].filter((change) =>
+    const landed = [...log.state.journal.changes.slice(progress.firstChange), ...inParentsCopy].filter((change) =>
       family.has(change.sessionId ?? ''),
     );
     const changed = new Set([...landed, ...this.merged, ...kept].map(({ label }) => label));
@@ -120,6 +131,13 @@ export class Attempt {
       changed: [...changed],
       receipt: remarks.filter(Boolean).join('\n'),
     };
+  }
+
+  /** How its agent's run had ended, if the host died after that. */
+  private earlierRun(): RunResult | undefined {
+    const { run } = this.progress;
+    const { conversation } = this.seat.chat.log.state.session(this.seat.sessionId);
+    return run && { outcome: run.outcome, failure: run.failure, report: conversation.lastWords() };
   }
 
   private async begin(): Promise<void> {
@@ -158,16 +176,24 @@ export class Attempt {
     // What a job wrote is part of the work.
     await seat.chat.jobs.stop(seat.sessionId);
     const edits = copy.edits();
-    this.unresolved = this.unresolved.filter(
-      (own) => !edits.some(({ file }) => file === own.file) && !isDropped(own, report),
+    const isSettled = (own: Edit): boolean => edits.some(({ file }) => file === own.file) || isDropped(own, report);
+    this.conflicts.keep(
+      this.unresolved.filter(isSettled).map(({ file }) => file),
+      [],
     );
+    this.unresolved = this.unresolved.filter((own) => !isSettled(own));
     if (!this.unresolved.length) {
-      const conflicts = await task.into.merge(edits);
+      const conflicts = await task.into.merge(edits, seat.sessionId);
       if (!conflicts.length) {
         this.merged = copy.takeEdits();
         return undefined;
       }
       this.unresolved = conflicts.flatMap(({ file }) => copy.takeEdits(file));
+      this.conflicts.keep(
+        conflicts.map(({ file }) => file),
+        this.unresolved,
+        seat.sessionId,
+      );
     }
     return {
       summary: `Its changes to ${listOf(this.unresolved.map(({ label }) => label))} conflict with other work.`,

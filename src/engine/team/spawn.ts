@@ -31,15 +31,18 @@ export function spawn(
   const { sessionId, role, why, ...route } = assignment;
   const { maxTasks } = host.ports.settings().team;
   if (tree.has(sessionId)) throw new Problem(`Task ${sessionId} is still at work.`);
-  if (log.state.tasksStarted >= maxTasks) {
+  const { resumed } = assignment;
+  const earlier = resumed && earlierResult(chat, sessionId, task);
+  if (earlier) return Promise.resolve(earlier);
+  if (!resumed && log.state.tasksStarted >= maxTasks) {
     throw new Problem(
       `This request has started its ${maxTasks} tasks (team.maxTasks). Do the rest yourself, or report.`,
     );
   }
   return tree.grow(sessionId, parent.signal, async (signal) => {
     if (!log.state.sessions.has(sessionId)) startSession(chat, sessionId, role.name, parent.sessionId);
-    log.append({ type: 'task.started', sessionId, callId: task.callId, background: task.background ?? false, why });
-    const { precedence, approvedChecks } = task;
+    const { callId, background = false, precedence, approvedChecks } = task;
+    log.append({ type: 'task.started', sessionId, callId, background, why, isPrivate: Boolean(task.into), resumed });
     const rights = narrower(parent.rights, role.rights);
     const area = task.into ?? parent.area;
     const seat: Seat = {
@@ -57,7 +60,7 @@ export function spawn(
     };
     const result = await host.writers.during(seat, async () => {
       const ended = await new Attempt(parent, seat, task).carryOut().catch((error) => failed(seat, error));
-      await conclude?.(ended, signal);
+      if (ended.outcome !== 'interrupted') await conclude?.(ended, signal);
       return ended;
     });
     const { outcome, receipt, changed } = result;
@@ -65,10 +68,29 @@ export function spawn(
     const followers = log.state
       .followersOf('task.completed')
       .filter((id) => id !== parent.sessionId && id !== sessionId);
-    if (followers.length)
+    if (followers.length && outcome !== 'interrupted')
       log.send({ from: sessionId, to: followers, channel: 'task.completed', intent: 'note', text: receipt });
     return result;
   });
+}
+
+/** Of a task that had ended when the host died, before its parent had the result. */
+function earlierResult({ log }: ChatParts, sessionId: string, { into }: Task): TaskResult | undefined {
+  const { ended, run } = log.state.unfinished.tasks.get(sessionId) ?? {};
+  if (!ended) return undefined;
+  const { outcome, receipt, changed } = ended;
+  const report = log.state.session(sessionId).conversation.lastWords();
+  const merged = into?.editsBy(log.state.family(sessionId)) ?? [];
+  return {
+    outcome,
+    receipt,
+    changed,
+    report,
+    sessionId,
+    merged,
+    failure: run?.failure,
+    fellShort: run?.outcome !== outcome,
+  };
 }
 
 /** Whatever goes wrong around a child, as with a full disk, its task ends and its parent is told. */

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { defineTool } from '../agent/run';
-import { carryOutPlan } from '../plans/carry-out';
+import { carryOutPlan, interruptedOrder } from '../plans/carry-out';
 import { Problem } from '../problem';
 import { nodesOf, Tasks } from './parallel-tasks';
 
@@ -32,6 +32,8 @@ export const changePlan = defineTool({
   writers: () => 1,
 
   async run({ plan_id: planId, retry = [], add = [], drop = [], verify, land_anyway: landAnyway }, context) {
+    const earlier = interruptedOrder(context);
+    if (earlier) return carryOutPlan(earlier, context);
     const plan = context.run.chat.log.state.plans.all.get(planId);
     if (plan?.sessionId !== context.run.sessionId)
       throw new Problem(`You have no plan "${planId}". Start one with parallel_tasks.`);

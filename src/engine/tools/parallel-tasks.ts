@@ -3,7 +3,7 @@ import { newId } from '../../protocol/ids';
 import type { PlanNode } from '../../protocol/team';
 import { defineTool, type ToolContext } from '../agent/run';
 import { displayText } from '../changes/text-file';
-import { carryOutPlan } from '../plans/carry-out';
+import { carryOutPlan, interruptedOrder } from '../plans/carry-out';
 import { type PlanFile, parsePlanFile } from '../plans/plan-file';
 import { Problem } from '../problem';
 import { count } from '../wording';
@@ -50,6 +50,8 @@ export const parallelTasks = defineTool({
   writers: () => 1,
 
   async run({ tasks = [], verify, checks_take_turns: checksTakeTurns = false, plan_file }, context) {
+    const earlier = interruptedOrder(context);
+    if (earlier) return carryOutPlan(earlier, context);
     if (Boolean(tasks.length) === Boolean(plan_file)) throw new Problem('Give either tasks or plan_file.');
     const plan: PlanFile = plan_file ? await readPlan(context) : { nodes: nodesOf(tasks) };
     return carryOutPlan(

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { newId } from '../../protocol/ids';
 import { defineTool } from '../agent/run';
 import { Problem } from '../problem';
+import { assignmentOfCall } from '../resume/children';
 import { specialists } from '../roles/roles';
 import { matches, newAssignment, noMatch } from '../team/assignment';
 import { MessageText, SKILL_QUERY } from '../team/channels';
@@ -33,7 +34,10 @@ export const skillQuery = defineTool({
     const tools = best.role.tools.filter((name) => name !== 'skill_query' && name !== 'ask_parent');
     const role = { ...best.role, tools, delegates: [], maxSteps: Math.min(best.role.maxSteps, MOST_STEPS) };
     const envelope = { id: newId('message'), channel: SKILL_QUERY };
-    const result = await spawn(run, newAssignment(chat, role, best.why), { brief: question, callId, envelope });
+    const earlier = assignmentOfCall(run, callId);
+    const assignment = earlier?.role.name === role.name ? { ...earlier, role } : newAssignment(chat, role, best.why);
+    const result = await spawn(run, assignment, { brief: question, callId, envelope });
+    if (result.outcome === 'interrupted') throw run.signal.reason;
     const text = resultText(chat, result);
     chat.log.send({
       from: result.sessionId,

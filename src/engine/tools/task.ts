@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { defineTool } from '../agent/run';
+import { assignmentOfCall } from '../resume/children';
 import { assign, callableBy } from '../team/assignment';
 import { spawnInBackground } from '../team/background';
 import { spawnWithRecovery } from '../team/recovery';
@@ -37,19 +38,22 @@ export const task = defineTool({
 
   async run({ description: brief, task_id: taskId, background, ...wanted }, { run, callId, draft, besideWriters }) {
     const { chat } = run;
-    const assignment = await assign(run, { ...wanted, taskId });
-    const { sessionId, role } = assignment;
-    if (chat.log.state.sessions.get(sessionId)?.status === 'running') {
+    const assignment = assignmentOfCall(run, callId) ?? (await assign(run, { ...wanted, taskId }));
+    const { sessionId, role, resumed } = assignment;
+    if (!resumed && chat.log.state.sessions.get(sessionId)?.status === 'running') {
       chat.log.send({ from: run.sessionId, to: [sessionId], intent: 'brief', text: brief, callId });
       return { text: `Task ${sessionId} is still at work, and reads this at its next step.` };
     }
     if (background) {
-      spawnInBackground(run, assignment, { brief, callId }).catch(() => {});
+      if (!resumed) spawnInBackground(run, assignment, { brief, callId }).catch(() => {});
       return { text: `The ${role.name} is at work. Its result will come as a message.\ntask_id: ${sessionId}` };
     }
 
     // Work that was set aside is taken up in private again, so that it lands only once it is finished.
-    const isPrivate = besideWriters || chat.log.state.shelf.has(sessionId);
+    const { shelf, unfinished } = chat.log.state;
+    const isPrivate = resumed
+      ? unfinished.tasks.get(sessionId)?.started.isPrivate
+      : besideWriters || shelf.has(sessionId);
     const job = { brief, callId, into: isPrivate ? draft : undefined };
     const wasMatched = wanted.needs?.length && !wanted.agent && !taskId;
     const startsClean = isPrivate || role.rights === 'read';

@@ -6,7 +6,8 @@ import { byFile } from '../changes/parts';
 import { type Conflict, replay } from '../changes/replay';
 import type { Host } from '../host';
 import type { DiskChange, FileContent, FileInfo, FolderEntry } from '../ports';
-import type { ChatLog } from '../session/log';
+import type { Keeper } from '../resume/keeper';
+import { draftOf } from '../resume/unfinished';
 import { listOf } from '../wording';
 import { CopyCommands } from './copy-commands';
 import type { AgentCommand, CommandResult, WorkArea } from './work-area';
@@ -21,12 +22,14 @@ export class PrivateCopy implements WorkArea {
   private merging: Promise<unknown> = Promise.resolve();
   private commands?: CopyCommands;
 
-  /** A copy that runs commands needs a `keeper`. */
+  /** With a `keeper`, it starts with what that has, and puts each merge on record. Commands need one. */
   constructor(
     private readonly parent: WorkArea,
     private readonly host: Host,
-    private readonly keeper?: { log: ChatLog },
-  ) {}
+    private readonly keeper?: Keeper,
+  ) {
+    for (const [file, edits] of byFile(keeper?.edits() ?? [])) this.written.set(file, edits);
+  }
 
   async info(file: string): Promise<FileInfo | null> {
     const own = this.own(file);
@@ -65,8 +68,8 @@ export class PrivateCopy implements WorkArea {
     return this.commands.run(command);
   }
 
-  async land(edits: Edit[]): Promise<Landing[]> {
-    const [conflict] = await this.merge(edits);
+  async land(edits: Edit[], landedBy: string): Promise<Landing[]> {
+    const [conflict] = await this.merge(edits, draftOf(landedBy));
     await this.commands?.refresh();
     return edits.map(({ file, label, sessionId }) =>
       conflict
@@ -75,8 +78,8 @@ export class PrivateCopy implements WorkArea {
     );
   }
 
-  /** Takes in all of the edits, or on any conflict none of them. */
-  merge(edits: Edit[]): Promise<Conflict[]> {
+  /** Takes in all of the edits, or on any conflict none of them. `from` is their owner until then. */
+  merge(edits: Edit[], from?: string): Promise<Conflict[]> {
     return this.inTurn(async () => {
       const conflicts: Conflict[] = [];
       const carried: Edit[] = [];
@@ -86,8 +89,12 @@ export class PrivateCopy implements WorkArea {
         else conflicts.push(result);
       }
       if (carried.some(({ before }) => !before)) conflicts.push(...nameClashes(this.edits(), carried));
-      if (!conflicts.length) for (const edit of carried) this.write(edit);
-      return conflicts;
+      if (conflicts.length) return conflicts;
+      const chains = new Map(edits.map(({ file }) => [file, this.written.get(file) ?? []]));
+      for (const edit of carried) chains.set(edit.file, chain(chains.get(edit.file) ?? [], edit));
+      this.keeper?.keep([...chains.keys()], [...chains.values()].flat(), from);
+      for (const [file, ofFile] of chains) this.setEdits(file, ofFile);
+      return [];
     });
   }
 
@@ -100,9 +107,8 @@ export class PrivateCopy implements WorkArea {
       const conflicts: Conflict[] = [];
       for (const [file, edits] of [...this.written]) {
         const result = await replay(edits, await this.parent.read(file), this.host.ports.files.encodingOf(file));
-        if (!Array.isArray(result)) conflicts.push(result);
-        else if (result.length) this.written.set(file, result);
-        else this.written.delete(file);
+        if (Array.isArray(result)) this.setEdits(file, result);
+        else conflicts.push(result);
       }
       return conflicts;
     });
@@ -127,13 +133,15 @@ export class PrivateCopy implements WorkArea {
 
   /** The edit must start from the file as this copy now has it. */
   write(edit: Edit): void {
-    const edits = chain(this.written.get(edit.file) ?? [], edit);
-    if (edits.length) this.written.set(edit.file, edits);
-    else this.written.delete(edit.file);
+    this.setEdits(edit.file, chain(this.written.get(edit.file) ?? [], edit));
   }
 
   edits(): Edit[] {
     return [...this.written.values()].flat();
+  }
+
+  editsBy(authors: ReadonlySet<string>): Edit[] {
+    return this.edits().filter(({ sessionId }) => authors.has(sessionId ?? ''));
   }
 
   /** Its own edits, after those of the copies that it lies over. */
@@ -151,6 +159,11 @@ export class PrivateCopy implements WorkArea {
   /** Gives up what its commands needed on disk. Its edits stay. */
   async release(): Promise<void> {
     await this.commands?.release();
+  }
+
+  private setEdits(file: string, edits: Edit[]): void {
+    if (edits.length) this.written.set(file, edits);
+    else this.written.delete(file);
   }
 
   private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {

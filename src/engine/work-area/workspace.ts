@@ -9,7 +9,7 @@ import type { Host } from '../host';
 import type { FileContent, FileInfo, FolderEntry } from '../ports';
 import type { ChatLog } from '../session/log';
 import { confinementOf } from '../shell/sandbox';
-import { TimeLimit, withTimeLimit } from '../stopping';
+import { TimeLimit, wasInterrupted, withTimeLimit } from '../stopping';
 import { listOf } from '../wording';
 import type { AgentCommand, CommandResult, WorkArea } from './work-area';
 
@@ -59,9 +59,12 @@ export class Workspace implements WorkArea {
       ...edit,
       branch: this.branches.get(host.paths.rootOf(edit.file)?.path ?? ''),
     }));
+    if (wasInterrupted(signal)) throw signal.reason;
+    const earlier = review.leftOpenBy(sessionId);
+    if (earlier) return review.rejoin(earlier, signal);
     if (signal.aborted) return review.shelve(edits, sessionId, 'The run was stopped.');
     const switched = await findOtherBranch(host, edits);
-    if (host.unattended === 'approve' || (mode() === 'apply' && !switched)) return review.apply(edits);
+    if (host.unattended === 'approve' || (mode() === 'apply' && !switched)) return review.apply(edits, sessionId);
     if (host.unattended === 'refuse') {
       return review.shelve(
         edits,
