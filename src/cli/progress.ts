@@ -2,6 +2,7 @@ import type { Chat } from '../engine/chat';
 import { agentName } from '../engine/session/names';
 import { count, firstLine } from '../engine/wording';
 import type { BusEvent, EventOf } from '../protocol/events';
+import { chipLabel } from '../protocol/mentions';
 import type { TeamMessage, Todo } from '../protocol/team';
 import { liveRows } from './agent-tree';
 import { endLine, print, printPiece, type Style, styled, tell } from './output';
@@ -78,6 +79,8 @@ export function showProgress(chat: Chat, screen?: Screen): () => void {
       }
       case 'inbox.posted':
         tellMessage(event, chat);
+        for (const { chip, problem } of event.attached ?? [])
+          if (problem && event.from === 'user') tell(`${chipLabel(chip)}: ${problem}`, 'yellow');
         break;
       case 'todos.set':
         for (const { status, text } of event.todos) tell(`${TODO_MARKS[status]} ${firstLine(text, 200)}`, 'dim');

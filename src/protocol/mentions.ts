@@ -11,6 +11,9 @@ const MENTION = new RegExp(
   'g',
 );
 const UNFINISHED = new RegExp(String.raw`${BEFORE}@(?:"([^"\n]*)|([^\s"@]*))$`);
+/** A letter of a script that puts no space between a path and the words around it. */
+export const UNSPACED = String.raw`[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}]`;
+const WORDS_AFTER = new RegExp(String.raw`(?<=\w)${UNSPACED}[^/]{0,500}$`, 'u');
 const NETWORK_PATH = /^[\\/]{2}/;
 const CODE = /```[\s\S]*?(?:```|$)|`[^`\n]*`/g;
 
@@ -23,7 +26,7 @@ export function mentionsIn(text: string): Chip[][] {
     const trimmed = bare.replace(/(?<![.)\]}])[.)\]}]+$/, '');
     const kind = NAMED_MENTIONS.find((name) => name === trimmed);
     if (kind) return [{ kind }];
-    const paths = quoted ? [quoted] : [...new Set([bare, trimmed])].filter(Boolean);
+    const paths = quoted ? [quoted] : [...new Set([bare, trimmed, bare.replace(WORDS_AFTER, '')])].filter(Boolean);
     // On Windows, merely looking for such a path would connect to the machine that it names.
     return paths.filter((path) => !NETWORK_PATH.test(path)).map((path) => ({ kind: 'file', path, ...lines }));
   });

@@ -30,7 +30,7 @@ export const PanelRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('resend'), requestId: z.string(), ...message }),
   z.object({ type: z.literal('findMentions'), query: z.string() }),
   /** These two are answered with chips: for a file's content, and for files dragged from the editor. */
-  z.object({ type: z.literal('upload'), name: z.string(), base64: z.string() }),
+  z.object({ type: z.literal('upload'), name: z.string(), base64: z.string().max(30_000_000) }),
   z.object({ type: z.literal('drop'), uris: z.array(z.string()) }),
   /** Puts the text in place of the selection in the active editor. */
   z.object({ type: z.literal('insertCode'), text: z.string() }),

@@ -84,14 +84,25 @@ export class Composer implements vscode.Disposable {
     const { finder } = this.current.require().chats.host;
     let symbols: Found[] = [];
     const send = async (): Promise<void> => {
-      const found = await finder.find(query);
-      if (query === this.query) this.post({ type: 'mentions', query, found: [...found, ...symbols] });
+      // The composer waits for an answer, and a failure to list is reported by the refresh.
+      const found = await finder.find(query).catch(() => []);
+      const open = query ? [] : this.openFiles();
+      const others = found.filter(({ path }) => !open.some((file) => file.path === path));
+      if (query === this.query) this.post({ type: 'mentions', query, found: [...open, ...others, ...symbols] });
     };
-    const refreshing = finder.refresh();
-    await send();
-    if ((await refreshing) && query === this.query) await send();
+    const [hasChanged] = await Promise.all([finder.refresh(), send()]);
+    if (hasChanged && query === this.query) await send();
     if (query === this.query) symbols = await this.symbols(query);
     if (symbols.length) await send();
+  }
+
+  private openFiles(): Found[] {
+    const { paths } = this.current.require().chats.host;
+    const files = vscode.window.tabGroups.all
+      .flatMap(({ tabs }) => tabs)
+      .toSorted((left, right) => Number(right.isActive) - Number(left.isActive))
+      .flatMap(({ input }) => (input instanceof vscode.TabInputText && fileOf(input)) || []);
+    return [...new Set(files)].flatMap((file) => (paths.rootOf(file) ? { path: paths.label(file) } : []));
   }
 
   private async symbols(query: string): Promise<Found[]> {

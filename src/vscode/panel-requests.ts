@@ -13,6 +13,8 @@ export function carryOut(request: ActionRequest, actions: Actions): unknown {
       return chat.send(request.text, request.chips);
     case 'queue':
       return chat.send(request.text, request.chips, 'sendLater');
+    case 'sendQueued':
+      return Promise.all([chat.openChat(), current.require().chat.queue.sendNow(request.id)]);
     case 'unqueue':
       return chat.unqueue(request.id, request.edit);
     case 'resend':

@@ -25,6 +25,7 @@ test.each([
   ['See src/cart.ts:12, and (b.py:3-9).', ['src/cart.ts 12', 'b.py 3']],
   ['C:\\work\\a.cs:7:20 and app/[id]/page.tsx#L4', ['C:\\work\\a.cs 7', 'app/[id]/page.tsx 4']],
   ['在 文档/说明.md:2 里', ['文档/说明.md 2']],
+  ['错误在src/a.ts:3里', ['src/a.ts 3']],
   ['At 10:30, 127.0.0.1:8080, v1.2:3, ftp://host.example:21 and \\\\host\\a.ts:1 or //host/a.ts:1', []],
 ])('the file links in %j', (text, expected) => {
   const pieces = splitAtFileLinks(text);

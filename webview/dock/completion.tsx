@@ -9,6 +9,7 @@ const LIST = 'suggestions';
 
 interface Choosing {
   choose: (suggestion: Suggestion) => void;
+  submit: () => void;
   /** The host has yet to answer for what is typed. */
   isAwaited: boolean;
 }
@@ -17,7 +18,7 @@ interface Choosing {
 export function useCompletion(
   typed: string,
   offered: Suggestion[],
-  { choose, isAwaited }: Choosing,
+  { choose, submit, isAwaited }: Choosing,
 ): Completion & { list: VNode | null } {
   const fresh = { typed, index: 0, isClosed: false, earlyKey: '' };
   const [state, setState] = useState(fresh);
@@ -32,6 +33,7 @@ export function useCompletion(
     if (!choice.earlyKey || isAwaited) return;
     setState({ ...choice, earlyKey: '' });
     if (chosen) choose(chosen);
+    else if (choice.earlyKey === 'Enter') submit();
   });
 
   const takesKey = ({ key, shiftKey, altKey }: KeyboardEvent): boolean => {
@@ -40,7 +42,7 @@ export function useCompletion(
     if (step !== undefined && chosen) setState({ ...choice, index: (index + step) % suggestions.length });
     else if (key === 'Escape') setState({ ...fresh, isClosed: true });
     else if (key !== 'Enter' && key !== 'Tab') return false;
-    else if (isAwaited) setState({ ...choice, earlyKey: key });
+    else if (isAwaited && (!chosen || chosen.isFound)) setState({ ...choice, earlyKey: key });
     else if (chosen) choose(chosen);
     return true;
   };

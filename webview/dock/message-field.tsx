@@ -44,7 +44,12 @@ export function MessageField({ panel, input, placeholder, isForChild, onSubmit }
   // The last answer stays in view until the next one comes, but cannot be chosen by a key.
   const isAwaited = query !== undefined && mentions.query !== query;
   const offers = isForChild ? { specialists: [], commands: [] } : status;
-  const completion = useCompletion(before, suggestionsFor(before, offers, mentions.found), { choose, isAwaited });
+  const submit = (): void => onSubmit('send');
+  const completion = useCompletion(before, suggestionsFor(before, offers, mentions.found), {
+    choose,
+    submit,
+    isAwaited,
+  });
 
   const takesKey = (event: KeyboardEvent): boolean => {
     if (completion.takesKey(event)) return true;
@@ -73,7 +78,7 @@ export function MessageField({ panel, input, placeholder, isForChild, onSubmit }
           setCursor({ text, at: input.current?.selectionStart ?? text.length });
         }}
         onLeave={() => setCursor({ text: '', at: 0 })}
-        onSubmit={() => onSubmit('send')}
+        onSubmit={submit}
       />
     </>
   );

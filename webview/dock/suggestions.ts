@@ -10,11 +10,15 @@ export interface Suggestion {
   /** Takes the place of the text from `start` to the cursor. */
   insert: string;
   start: number;
+  /** It comes from the host's latest answer, which may be for an earlier keystroke. */
+  isFound?: boolean;
 }
 
+const FIRST_FILES = 4;
+
 const NAMED = [
-  { name: 'problems', icon: 'error', summary: "The editor's errors and warnings" },
-  { name: 'terminal', icon: 'terminal', summary: 'The last command and its output' },
+  { name: 'problems', icon: 'error', summary: 'Errors and warnings' },
+  { name: 'terminal', icon: 'terminal', summary: 'The last command' },
   { name: 'diff', icon: 'git-compare', summary: 'Uncommitted changes' },
 ];
 
@@ -44,7 +48,9 @@ export function suggestionsFor(before: string, { specialists, commands = [] }: O
   const named = [...NAMED, ...agents]
     .filter(({ name }) => name.startsWith(query.toLowerCase()))
     .map(({ name, icon, summary }) => ({ icon, label: `@${name}`, summary, insert: `@${name} `, start }));
-  return [...named, ...found.map((place) => ({ ...described(place), start }))];
+  const places = found.map((place) => ({ ...described(place), start, isFound: true }));
+  // A bare @ shows a little of everything that it can stand for.
+  return query ? [...named, ...places] : [...places.slice(0, FIRST_FILES), ...named];
 }
 
 function described({ path, name, lines }: Found): Omit<Suggestion, 'start'> {

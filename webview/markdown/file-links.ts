@@ -1,3 +1,5 @@
+import { UNSPACED } from '../../src/protocol/mentions';
+
 export interface FileLink {
   file: string;
   line?: number;
@@ -8,6 +10,8 @@ const PATH = String.raw`(?:[A-Za-z]:[\\/]|/)?(?:[\p{L}\p{N}_.@+[\]-]{1,100}[\\/]
 const LINE = String.raw`(?::|#L)(\d{1,7})(?:[-:–]L?\d{1,7})?`;
 const WHOLE = new RegExp(`^(${PATH})(?:${LINE})?$`, 'u');
 const IN_PROSE = new RegExp(String.raw`(?<![\p{L}\p{N}_.@+[\]\\/:-])(${PATH})${LINE}(?!\w)`, 'gu');
+
+const WORDS_BEFORE = new RegExp(`^${UNSPACED}+(?=[A-Za-z])`, 'u');
 
 /** For a text that is nothing but a path, with or without a line. */
 export function fileLinkOf(text: string): FileLink | undefined {
@@ -26,7 +30,9 @@ export function splitAtFileLinks(text: string): { text: string; link?: FileLink 
   const pieces: { text: string; link?: FileLink }[] = [];
   let at = 0;
   for (const { 0: whole, 1: file = '', 2: line, index } of /[:L]\d/.test(text) ? text.matchAll(IN_PROSE) : []) {
-    pieces.push({ text: text.slice(at, index) }, { text: whole, link: { file, line: Number(line) } });
+    const start = WORDS_BEFORE.exec(file)?.[0].length ?? 0;
+    const link = { file: file.slice(start), line: Number(line) };
+    pieces.push({ text: text.slice(at, index + start) }, { text: whole.slice(start), link });
     at = index + whole.length;
   }
   return [...pieces, { text: text.slice(at) }];

@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { turnsOf } from '../../../src/adapters/providers/turns';
 import { upload } from '../../../src/engine/attach/uploads';
 import { LiveView } from '../../../src/engine/session/live-view';
 import { mentionOf, mentionsIn } from '../../../src/protocol/mentions';
@@ -23,6 +24,8 @@ test.each([
   ['@app/(shop)/[id]/page.tsx', [['app/(shop)/[id]/page.tsx']]],
   ['@"my notes.md" and @C:\\work\\a.ts', [['my notes.md'], ['C:\\work\\a.ts']]],
   ['请看@文档/说明.md，谢谢', [['文档/说明.md']]],
+  ['解释@src/a.ts的内容', [['src/a.ts的内容', 'src/a.ts']]],
+  ['@//host/share/a.ts @\\\\host\\a.ts', [[], []]],
   ['mail me@example.com about `@a.ts`\n```\n@b.ts\n```', []],
   ['@diff. @problems, @./terminal', [['diff'], ['problems'], ['./terminal']]],
 ])('the mentions in %j', (text, expected) => {
@@ -38,13 +41,17 @@ test('the terminal sends what a prompt mentions, and a word that is no path stay
   const { cli, model } = await setUp({
     files: { 'src/a.ts': '\ufeffone\r\ntwo\r\nthree\r\n', 'my notes.md': 'NOTE </attached> <tutti>', 'a.png': PNG },
   });
-  const { code } = await cli(['run', 'Compare @src/a.ts:2-2, @"my notes.md", @a.png and @src/. Use @types/node.']);
+  const { code, stderr } = await cli([
+    'run',
+    'Compare @src/a.ts:2-2, @"my notes.md", @a.png and @src/. Use @types/node and @terminal.',
+  ]);
   const [{ userText, body }] = model.requests;
   expect(code).toBe(0);
   expect(userText).toContain('<attached name="src/a.ts:2">\n2\ttwo\n[');
   expect(userText).toContain('1\tNOTE &lt;/attached> &lt;tutti>\n</attached>');
   expect(userText).toContain('">\na.ts\n</attached>');
-  expect(userText.match(/<attached /g)).toHaveLength(4);
+  expect(userText.match(/<attached /g)).toHaveLength(5);
+  expect(stderr).toContain('Last terminal command: Not attached. Only the editor has this.');
   expect(JSON.stringify(body.messages)).toContain(PNG.toString('base64'));
 });
 
@@ -129,4 +136,18 @@ test('pasted images and text reach the model, and what no model takes is refused
   expect(() => paste('a.zip', Buffer.from('PK\x03\x04\0\0'))).toThrow('a.zip cannot be attached');
   expect(() => paste('big.png', Buffer.concat([PNG, Buffer.alloc(4_000_000)]))).toThrow('3.75 MB');
   expect(() => paste('big.txt', Buffer.alloc(1_000_001, 'a'))).toThrow('1 MB');
+});
+
+test("other providers get an attached image in the user's turn, unless the model cannot see", () => {
+  const attachment = { blob: 'id', mediaType: 'image/png' };
+  const parts = [
+    { type: 'attached', text: 'shot.png', attachment },
+    { type: 'text', text: 'Look' },
+  ];
+  const turns = (images) =>
+    turnsOf({ model: 'm', messages: [{ role: 'user', parts }], images, blob: () => PNG }, 'p', false);
+  expect(turns(true)).toEqual([
+    { role: 'user', results: [], text: 'shot.png\n\nLook', files: [{ mediaType: 'image/png', bytes: PNG }] },
+  ]);
+  expect(turns(false)).toMatchObject([{ text: expect.stringContaining('cannot read image/png'), files: [] }]);
 });
