@@ -131,6 +131,8 @@ export interface Files {
    * `expected` bytes it changes nothing and gives false.
    */
   replace(file: string, expected: FileContent | null, next: FileContent | null): Promise<boolean>;
+  /** Removes what a `replace` in this folder left behind when its process was killed. */
+  removeLeftovers(folder: string): Promise<void>;
   /** Gives false if the folder is not empty. */
   removeEmptyFolder(folder: string): Promise<boolean>;
   /** The encoding that the user configured for this file, by its VS Code name. */

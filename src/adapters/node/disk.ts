@@ -4,7 +4,7 @@ import { sameContent } from '../../engine/changes/merge';
 import type { FileContent, FileInfo, Files, FolderEntry } from '../../engine/ports';
 import { Problem } from '../../engine/problem';
 import { newId } from '../../protocol/ids';
-import { hasCode } from './programs';
+import { hasCode, isAlive } from './programs';
 
 // These calls are synchronous: on a local file each takes less time than a trip through the thread pool.
 
@@ -29,7 +29,7 @@ export function readFromDisk(file: string): FileContent | null {
 
 /** Readers see the old file or the new one. A write that fails halfway, as on a full disk, leaves the old. */
 export function writeAtomically(file: string, { bytes, mode, link }: FileContent, owner?: fs.Stats): void {
-  const temporary = path.join(path.dirname(file), `.${newId('tutti')}.tmp`);
+  const temporary = path.join(path.dirname(file), `.${newId('tutti')}.${process.pid}.tmp`);
   try {
     if (link) fs.symlinkSync(bytes, temporary);
     else fs.writeFileSync(temporary, bytes, { mode, flag: 'wx' });
@@ -107,6 +107,13 @@ export class DiskFiles implements Files {
     const mode = next.mode ?? (stat?.isFile() ? permissionsOf(stat) : undefined);
     writeAtomically(file, { ...next, mode }, stat);
     return true;
+  }
+
+  async removeLeftovers(folder: string): Promise<void> {
+    for (const name of statOf(folder)?.isDirectory() ? fs.readdirSync(folder) : []) {
+      const pid = /^\.tutti_\w+\.(\d+)\.tmp$/.exec(name)?.[1];
+      if (pid && !isAlive(Number(pid))) fs.rmSync(path.join(folder, name), { force: true });
+    }
   }
 
   async removeEmptyFolder(folder: string): Promise<boolean> {

@@ -1,3 +1,4 @@
+import path from 'node:path';
 import type { Cause, Change } from '../../protocol/changes';
 import { newId } from '../../protocol/ids';
 import type { Host } from '../host';
@@ -66,6 +67,8 @@ export class Writer {
     const { blobs } = this.log.store;
     for (const { batch, changes } of [...this.log.state.journal.unfinished.values()]) {
       if (this.inFlight.has(batch) || !this.log.state.journal.unfinished.has(batch)) continue;
+      for (const folder of new Set(changes.map(({ file }) => path.dirname(file))))
+        await this.host.ports.files.removeLeftovers(folder);
       const swaps = await unlessCleaned(() =>
         swapsOf(changes.map((c) => ({ ...c, before: load(c.before, blobs), after: load(c.after, blobs) }))),
       );
