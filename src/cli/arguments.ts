@@ -100,7 +100,7 @@ const COMMANDS = {
   storage: ['json', 'clean', 'older-than', 'yes'],
 } satisfies Record<string, (keyof typeof OPTIONS)[]>;
 
-const TAKES_WORDS = ['run', 'chats', 'mcp', 'connect', 'disconnect', 'models'];
+const TAKES_WORDS = ['run', 'chats', 'permissions', 'mcp', 'connect', 'disconnect', 'models'];
 
 export class BadUsage extends Problem {}
 

@@ -31,6 +31,8 @@ describe('in a cloned folder', () => {
       .getByRole('button', { name: /^Trust/ })
       .first()
       .click();
+    await region('Trust').getByText('This project ships 1 item').waitFor();
+    await editor.runCommand('View: Close All Editors');
     await clickInPanel(editor, 'Review');
     await region('Trust').getByText('"mkdir *"').waitFor();
     await pictureThemes(editor, 'trust');

@@ -41,6 +41,16 @@ test('tutti trust approves that exact content, until it changes or is taken back
   expect(await isSkipped()).toBe(true);
 });
 
+test('tutti permissions lists and removes the rules saved for the project', async () => {
+  const { cli, startEngine } = await setUp();
+  await startEngine()
+    .create()
+    .approvals.grants.add({ rule: rule('allow bash make *'), scope: 'project' });
+  expect((await cli(['permissions'])).stdout).toMatch(/^1\. +allow bash "make \*", in this project\n$/);
+  expect((await cli(['permissions', 'remove', '1'])).stdout).toContain('Removed');
+  expect(startEngine().create().approvals.grants.all()).toEqual([]);
+});
+
 test("a repository's rule lifts no built-in denial even once trusted, and its ask lifts none of the user's", async () => {
   const { texts, chats, project } = await startAsked({
     attended: false,
