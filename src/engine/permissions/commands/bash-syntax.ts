@@ -13,7 +13,8 @@ const OPERATORS = ['&&', '||', '|', '|&', ';', '&'];
 const PUNCTUATION = ['(', ')', '{', '}', '$(', '`', '<(', '>(', 'do', 'done', 'then', 'if', 'elif', 'else', 'fi'];
 const GROUPINGS = ['list', 'pipeline', 'redirected_statement', 'negated_command'];
 /** Their children do not cover their text, which is checked where it is read. */
-const QUOTING = ['string', 'heredoc_redirect', 'heredoc_body', 'expansion'];
+const QUOTING = ['string', 'heredoc_body', 'expansion'];
+const KEYWORD = /^(!|\{|\[\[?|if|then|elif|else|for|in|do)$/;
 /** A backslash at the end of a line joins the words on either side, unless there is a blank before it. */
 const LINES = /^(?:[ \t\n]|(?<=[ \t\n])\\\n)*$/;
 
@@ -32,6 +33,9 @@ function endsLine(gap: string): boolean {
 /** The grammar is made for editors, and skips some things that Bash does not. So what it skipped must be blank. */
 export function checkGaps(source: string, node: SyntaxNode, start = node.start, end = node.end): void {
   if (node.type === 'comment') expect(/^[ \t\n;]?$/.test(source[start - 1] ?? ''));
+  if (KEYWORD.test(node.type)) expect(/[ \t\n]/.test(source.charAt(end)));
+  // A token of punctuation may have swallowed what stood before it.
+  if (/^\W+$/.test(node.type)) expect(source.slice(start, end).replace(/^[ \t\n]+/, '') === node.type);
   if (!node.children.length && node.type !== 'program') return;
   let at = start;
   for (const child of node.children) {
