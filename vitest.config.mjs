@@ -30,6 +30,7 @@ export default defineConfig({
         },
       },
       { extends: true, test: { name: 'screenshots', include: ['test/editor/screenshots.ts'], testTimeout: 600_000 } },
+      { extends: true, test: { name: 'live', include: ['test/live/*.ts'], testTimeout: 600_000 } },
       { extends: true, test: { name: 'install', include: [INSTALL], testTimeout: 600_000 } },
       {
         extends: true,

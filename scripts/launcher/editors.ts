@@ -4,7 +4,7 @@ import { findCodeServer, installInCodeServer, startCodeServer } from '../editor/
 import { findDesktop, spawnDesktop } from '../editor/desktop';
 import { settingsFile, writeSettings } from '../editor/profile';
 import { packVsix } from '../vsix';
-import { hasKey, SAMPLE_REQUEST, type Stage } from './stage';
+import { SAMPLE_REQUEST, type Stage } from './stage';
 
 /** Runs until the editor is closed or the user leaves, and gives the exit code. Nothing, if there is no editor. */
 export async function runInEditor(stage: Stage, leaving: AbortSignal): Promise<number | undefined> {
@@ -50,7 +50,8 @@ Press Ctrl+C here to end.`);
   return exitCode;
 }
 
-function firstSteps({ kind, env }: Stage): string {
-  if (kind !== 'own') return `Open Tutti in the activity bar, and send "${SAMPLE_REQUEST}".`;
-  return `Trust the folder, then open Tutti in the activity bar${hasKey(env) ? '' : ' and enter your Anthropic key'}.`;
+function firstSteps({ kind }: Stage): string {
+  if (kind === 'sample') return `Open Tutti in the activity bar, click "Use Anthropic", and send "${SAMPLE_REQUEST}".`;
+  if (kind === 'tour') return `Open Tutti in the activity bar, and send "${SAMPLE_REQUEST}".`;
+  return 'Trust the folder, then open Tutti in the activity bar and connect a model provider.';
 }

@@ -17,9 +17,8 @@ export async function runInTerminal({ kind, folder, env }: Stage, leaving: Abort
   };
 
   if (kind === 'own') {
-    if (hasKey(env)) return tutti();
-    console.error('In a terminal the key comes from ANTHROPIC_API_KEY. Set it, or leave out the folder for the tour.');
-    return 1;
+    // This fails, and says what to do, unless some provider has a key or is connected.
+    return hasKey(env) || (await tutti('models')) === 0 ? tutti() : 1;
   }
 
   // Only a script's commands are known beforehand, so only they may be approved with nobody there.

@@ -11,9 +11,22 @@ const Listing = z.object({ models: z.array(Model).default([]) });
 
 /** The package sends each signature back, and gives a call from another provider's model Google's stand-in for one. */
 export class GeminiProvider extends AiSdkProvider {
-  protected dialogue({ createGoogleGenerativeAI }: Packages, { model, effort }: ModelRequest): Dialogue {
+  protected dialogue({ createGoogleGenerativeAI }: Packages, { model, effort, tools }: ModelRequest): Dialogue {
+    // The package would narrow each schema to Gemini's subset of OpenAPI, which has no object of any shape.
+    const functionDeclarations = tools.map(({ name, description, schema }) => ({
+      name,
+      description,
+      parametersJsonSchema: schema,
+    }));
+    const fetch: typeof this.fetch = (address, init) => {
+      const body = {
+        ...JSON.parse(String(init?.body)),
+        ...(tools.length > 0 && { tools: [{ functionDeclarations }] }),
+      };
+      return this.fetch(address, { ...init, body: JSON.stringify(body) });
+    };
     return {
-      model: createGoogleGenerativeAI({ baseURL: this.url, apiKey: this.key, fetch: this.fetch }).languageModel(model),
+      model: createGoogleGenerativeAI({ baseURL: this.url, apiKey: this.key, fetch }).languageModel(model),
       options: effort ? { google: { thinkingConfig: { thinkingLevel: effort, includeThoughts: true } } } : {},
     };
   }

@@ -13,6 +13,8 @@ import type { ModelRequest } from '../ports';
 import { ModelProblem } from '../problem';
 import type { Run } from './run';
 
+const SIGN_OF_LIFE_MS = 500;
+
 export type Content = Pick<ModelRequest, 'system' | 'tools' | 'messages'>;
 
 /** The one gate before every model request: the budgets, a slot at the model, and the cancel signal. */
@@ -92,9 +94,13 @@ export async function send(
   const own = ports.settings().providers[provider];
   const patience = new Patience({ provider, model, isLocal: models.isLocal(model), own, onSlow }, signal);
   try {
+    let toldAt = Date.now();
     const hear = (delta: Delta): void => {
       patience.heard();
-      if (delta.text) onDelta(delta);
+      // While a long call is written there are no words to show, yet a plan must not take the agent for stalled.
+      if (!delta.text && Date.now() - toldAt < SIGN_OF_LIFE_MS) return;
+      toldAt = Date.now();
+      onDelta(delta.text ? delta : { ...delta, kind: 'call' });
     };
     const reply = withoutThinkTags(await models.provider(model).stream(request, hear, patience.signal));
     models.noteAnswer(model);

@@ -12,6 +12,8 @@ const LISTING_MS = 20_000;
 /** The least that OpenAI takes. */
 const TEST_TOKENS = 16;
 
+const dollarsOf = (amount: number): string => `$${Number.isInteger(amount * 10) ? amount.toFixed(2) : amount}`;
+
 /** What is there without being connected: the editor's models, keys in the environment, a running Ollama. */
 export async function findOffers(ports: Pick<Ports, 'providers' | 'settings'>): Promise<ProviderOffer[]> {
   const unconnected = [...ports.providers()].filter(([name]) => !Object.hasOwn(ports.settings().providers, name));
@@ -74,6 +76,9 @@ export async function testConnection(name: string, provider: Provider, id: strin
 /** Such as "1,000,000 tokens, $4 in and $20 out a million". */
 export function describeModel({ contextWindow, price }: Omit<ModelListing, 'id'>): string {
   const cost =
-    price && (price.input || price.output ? `$${price.input} in and $${price.output} out a million` : 'free');
+    price &&
+    (price.input || price.output
+      ? `${dollarsOf(price.input)} in and ${dollarsOf(price.output)} out a million`
+      : 'free');
   return [contextWindow && count(contextWindow, 'token'), cost ?? 'price unknown'].filter(Boolean).join(', ');
 }

@@ -85,9 +85,11 @@ function watchProgress(
   let reason: Error | undefined;
   let isWatching = true;
   const timer = setTimeout(async () => {
-    const { isQueued = false, isInCall, status } = log.state.sessions.get(sessionId) ?? {};
+    const { isQueued = false, isInCall, status, model = '' } = log.state.sessions.get(sessionId) ?? {};
     const waitsForOthers =
       isInCall ||
+      // A local model is slow to begin and silent while it writes a call. Its own limits hold.
+      (!isQueued && host.models.isLocal(model)) ||
       log.state.openTasksOf(sessionId).length > 0 ||
       [...log.state.approvals.values()].some(({ kind }) => kind === 'budget');
     if (status !== 'running' || waitsForOthers || !(await mayMove(isQueued))) return isWatching && timer.refresh();

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect, test } from 'vitest';
 import { retryDelay } from '../../../src/engine/models/retry';
 import { ModelProblem } from '../../../src/engine/problem';
@@ -194,4 +195,15 @@ test.each([
   expect(project.read('x.txt')).toBe('x');
   const text = 'The format is `<tool_call>write</tool_call>`.';
   expect(await play({ text: `<think>Explain.</think>\n${text}` })).toEqual({ outcome: 'completed', report: text });
+});
+
+test.each([
+  ['a long call', 'anthropic', { pauseMs: 50, ...calls(call('glob', { pattern: 'x'.repeat(500) })) }],
+  ['a local model that is slow to begin', 'ollama', () => sleep(1300, {})],
+])('%s is not taken for a stall in a plan', async (_name, provider, turn) => {
+  const config = { model: `${provider}/m`, team: { stallSeconds: 1 } };
+  const plan = calls(call('parallel_tasks', { tasks: [{ description: 'SLOW' }] }));
+  const { chat } = await withProviders([provider], { config, script: { LEAD: [plan], SLOW: [turn] } });
+  await chat.send('LEAD');
+  expect(chat.log.state.childrenOf(chat.id).map(({ status }) => status)).toEqual(['completed']);
 });

@@ -20,6 +20,7 @@ function error(code, message) {
 function checkSchema(schema, where) {
   const fields = 'type format description nullable enum items properties required anyOf allOf oneOf default title';
   onlyFields(schema, `${fields} minItems maxItems minLength maxLength minimum maximum pattern`, where);
+  must(schema.type !== 'object' || schema.properties, `${where}.properties: should be non-empty for OBJECT type`);
   must(schema.type !== 'array' || schema.items, `${where}.items: missing field`);
   for (const inner of [...Object.values(schema.properties ?? {}), ...(schema.anyOf ?? []), schema.items ?? []].flat())
     checkSchema(inner, where);
@@ -42,7 +43,13 @@ export const gemini: Wire = {
 
   check({ body }) {
     onlyFields(body, 'contents systemInstruction tools toolConfig generationConfig', 'body');
-    for (const { name, parameters } of declarationsOf(body)) checkSchema(parameters ?? {}, name);
+    for (const { name, parameters, parametersJsonSchema } of declarationsOf(body)) {
+      if (parameters) checkSchema(parameters, name);
+      must(
+        !parametersJsonSchema || (!parameters && parametersJsonSchema.type === 'object'),
+        `${name}: one schema, of an object`,
+      );
+    }
     must(body.contents.at(-1).role === 'user', 'The last turn must be from the user.');
     for (const [index, content] of body.contents.entries()) {
       must(content.parts.length, `contents.${index}.parts must not be empty.`);
