@@ -3,6 +3,7 @@ import type { Chat } from '../engine/chat';
 import type { Chats } from '../engine/chats';
 import { Problem } from '../engine/problem';
 import { agentName } from '../engine/session/names';
+import { invocationIn } from '../engine/setup/commands';
 import { firstLine, listOf } from '../engine/wording';
 import { EditingMode } from '../protocol/changes';
 import { Effort } from '../protocol/models';
@@ -164,9 +165,13 @@ export const CHAT_COMMANDS: Record<string, ChatCommand> = {
   help: {
     does: 'Show this list.',
     run({ chat }): void {
-      printTable(Object.entries(CHAT_COMMANDS).map(([name, { takes = '', does }]) => [`/${name} ${takes}`, does]));
+      const own = chat.offers().commands.filter(({ name }) => !Object.hasOwn(CHAT_COMMANDS, name));
+      printTable([
+        ...Object.entries(CHAT_COMMANDS).map(([name, { takes = '', does }]) => [`/${name} ${takes}`, does]),
+        ...own.map(({ name, argumentHint, description }) => [`/${name} ${firstLine(argumentHint, 20)}`, description]),
+      ]);
       const names = chat.offers().specialists.map(({ name }) => `@${name}`);
-      print(`To ask a specialist yourself, start with one of: ${names.join(', ')}.`);
+      print(`To ask a specialist yourself, start with one of: ${listOf(names, 40)}.`);
       print('End a line with \\ to go on in the next. Ctrl+C stops the agents.');
     },
   },
@@ -187,8 +192,15 @@ export async function takeLine(sitting: Sitting, line: string): Promise<void> {
   const command = Object.hasOwn(CHAT_COMMANDS, name) ? CHAT_COMMANDS[name] : undefined;
   if (command && rest && !command.takes) throw new Problem(`/${name} takes nothing after it.`);
   if (command) await command.run(sitting, rest);
-  else if (word && !rest) throw new Problem(`There is no command /${word}. /help lists them.`);
+  else if (word && !rest && !isOwnCommand(sitting, line))
+    throw new Problem(`There is no command /${word}. /help lists them.`);
   else if (line) sitting.follow(sitting.chat.send(line));
+}
+
+function isOwnCommand({ chats }: Sitting, line: string): boolean {
+  const { setup } = chats.host.ports;
+  setup.refresh();
+  return invocationIn(line, setup.current()) !== undefined;
 }
 
 /** By its name in the tree, such as "coder 2". */

@@ -59,6 +59,7 @@ function choicesOf(chat: Chat): ReturnType<Chat['choices']> & ReturnType<Chat['o
       mode: 'preview',
       leads: [],
       specialists: [],
+      commands: [],
       planFile: null,
       jobs: [],
       sandbox: 'off',

@@ -16,6 +16,7 @@ import { Writer } from './changes/writer';
 import type { Host } from './host';
 import { Lead } from './lead';
 import { Approvals } from './permissions/approvals';
+import { PathRules } from './permissions/path-rules';
 import { isPlanFile } from './permissions/rights';
 import { type MergedCopy, openMergedCopy } from './plans/merged-copy';
 import { cancelNode, checkAgain, retryNode } from './plans/steering';
@@ -25,14 +26,17 @@ import { moveOn } from './resume/moving-on';
 import { DEFAULT_LEAD, leadNamed, leads, type Role, specialists } from './roles/roles';
 import { ChatLog } from './session/log';
 import { summarise } from './session/summary';
+import { commandsOf } from './setup/commands';
 import { Jobs } from './shell/jobs';
 import { Sandbox } from './shell/sandbox';
 import { Stop } from './stopping';
 import { Budgets } from './team/budgets';
 import { startSession } from './team/spawn';
 import { Tree } from './team/tree';
-import { count } from './wording';
+import { clip, count } from './wording';
 import { Workspace } from './work-area/workspace';
+
+const LONGEST_SUMMARY = 160;
 
 export interface ChatChoices {
   mode?: EditingMode;
@@ -131,10 +135,13 @@ export class Chat {
   }
 
   /** Who the user can pick and address, the plan that they can start, and what they can stop or switch. */
-  offers(): Pick<ChatStatus, 'effort' | 'efforts' | 'leads' | 'specialists' | 'planFile' | 'jobs' | 'sandbox'> {
+  offers(): Pick<
+    ChatStatus,
+    'effort' | 'efforts' | 'leads' | 'specialists' | 'commands' | 'planFile' | 'jobs' | 'sandbox'
+  > {
     const { ports, paths } = this.host;
     const { changes, stands } = this.log.state.journal;
-    const choiceOf = ({ name, summary }: Role): AgentChoice => ({ name, summary });
+    const choiceOf = ({ name, summary }: Role): AgentChoice => ({ name, summary: clip(summary, LONGEST_SUMMARY) });
     const plan =
       this.choices().lead === 'planner' &&
       changes.findLast(
@@ -147,10 +154,17 @@ export class Chat {
       ...this.efforts(),
       leads: leads(ports.settings()).map(choiceOf),
       specialists: specialists(ports.settings()).map(choiceOf),
+      commands: commandsOf(ports.setup.current()).choices,
       planFile: plan ? { file: plan.file, label: plan.label } : null,
       jobs: this.jobs.views(),
       sandbox: this.parts.sandbox.state,
     };
+  }
+
+  /** What the lead may read. Unlike its seat, this needs no model. */
+  pathRules(): PathRules {
+    const role = leadNamed(this.choices().lead, this.host.ports.settings());
+    return new PathRules({ chat: this.parts, role, area: this.workspace, signal: this.parts.tree.signal }, 'read');
   }
 
   /** A new lead or model takes over from the next run. A new lead brings its own model, unless the user picked one. */

@@ -5,7 +5,9 @@ import type { ChatStatus } from '../protocol/view';
 import type { ChatParts, RunResult, Seat } from './agent/run';
 import { attach, hasAnythingToAttach } from './attach/attach';
 import { onPrompt } from './hooks/around-runs';
-import { leadNamed, pick, specialists } from './roles/roles';
+import { Problem } from './problem';
+import { leadNamed, type Role, specialists } from './roles/roles';
+import { changesTheLead, expandCommand, type Invocation, invocationIn, seatFor } from './setup/commands';
 import { type Assignment, newAssignment } from './team/assignment';
 import { resumeBackground, spawnInBackground } from './team/background';
 import { clip, defused } from './wording';
@@ -17,6 +19,7 @@ interface Prepared {
   /** What a hook adds. */
   context?: string;
   attached?: Attached[];
+  expanded?: string;
 }
 
 /** Runs a chat's lead: for the user's messages, and again whenever a result arrives while it rests. */
@@ -36,7 +39,17 @@ export class Lead {
     return this.chat.log.state.id;
   }
 
+  /** While the latest request is a command, the lead is as that command wants it. */
   seat(signal: AbortSignal): Seat {
+    const { log, host } = this.chat;
+    const usual = this.usualSeat(signal);
+    const posted = log.events.findLast((event) => event.type === 'inbox.posted' && event.intent === 'request');
+    const isCommand = posted?.type === 'inbox.posted' && posted.expanded;
+    const invoked = isCommand && invocationIn(posted.text, host.ports.setup.current());
+    return invoked ? seatFor(invoked.command, usual).seat : usual;
+  }
+
+  private usualSeat(signal: AbortSignal): Seat {
     const { chat, id, workspace } = this;
     const { lead, ...choice } = this.choices();
     const role = leadNamed(lead, chat.host.ports.settings());
@@ -55,17 +68,23 @@ export class Lead {
 
   /** Resolves when the lead has answered. If it is running, it reads the message at its next step. */
   async request(text: string, chips: readonly Chip[]): Promise<RunResult> {
-    const { log, host } = this.chat;
+    const { log, host, tree } = this.chat;
     const hasHooks = host.ports.setup.current().hooks.some(({ event }) => event === 'UserPromptSubmit');
-    const mustWait = hasHooks || this.preparing || hasAnythingToAttach(text, chips);
-    const prepared = mustWait ? await this.prepare(text, chips) : {};
+    const invoked = invocationIn(text, host.ports.setup.current());
+    const wanted = invoked && seatFor(invoked.command, this.usualSeat(tree.signal));
+    if (invoked && !wanted?.isTask && changesTheLead(invoked.command) && tree.has(this.id))
+      throw new Problem(`/${invoked.command.name} has its own agent, model or tools. Send it when the lead is done.`);
+    const mustWait = hasHooks || invoked || this.preparing || hasAnythingToAttach(text, chips);
+    const prepared = mustWait ? await this.prepare(text, chips, invoked) : {};
     if (!prepared) return this.lastResult;
-    const { context, attached }: Prepared = prepared;
-    const [, name = ''] = /^\s*@([\w-]+)[\s,:]+\S/.exec(text) ?? [];
-    const isAddressed = specialists(host.ports.settings()).some((role) => role.name === name.toLowerCase());
-    const id = log.send({ from: 'user', to: [this.id], intent: 'request', text, attached, wakes: !isAddressed });
+    const { context, attached, expanded }: Prepared = prepared;
+    const [, name = ''] = /^\s*@([^\s,:]+)[\s,:]+\S/.exec(text) ?? [];
+    const addressed = specialists(host.ports.settings()).find((role) => role.name === name.toLowerCase());
+    const assignment = wanted?.isTask ? assignmentOf(wanted.seat) : addressed && this.assign(addressed);
+    const request = { text, attached, expanded: assignment ? undefined : expanded };
+    const id = log.send({ from: 'user', to: [this.id], intent: 'request', ...request, wakes: !assignment });
     if (context) log.note(this.id, context);
-    return isAddressed ? this.address(name, { id, text, attached }) : this.start();
+    return assignment ? this.address(assignment, { id, text: expanded ?? text, attached }) : this.start();
   }
 
   /** A lead at work compacts before its next request. One that rests is run for just that. */
@@ -93,15 +112,24 @@ export class Lead {
   }
 
   /** Puts the user's messages to their hooks and looks up their attachments, in order. Stop ends that as it does an agent. */
-  private prepare(text: string, chips: readonly Chip[]): Promise<Prepared | undefined> {
+  private prepare(text: string, chips: readonly Chip[], invoked?: Invocation): Promise<Prepared | undefined> {
     const { tree } = this.chat;
     const earlier = this.preparing;
     const prepared = tree.grow(newId('message'), tree.signal, async (signal) => {
       await earlier;
-      const seat = this.seat(signal);
+      const usual = this.usualSeat(signal);
+      const seat = invoked ? seatFor(invoked.command, usual).seat : usual;
       const said = await onPrompt(seat, text);
       if (!said) this.lastResult = { outcome: signal.aborted ? 'cancelled' : 'blocked', report: '' };
-      return said && { ...said, attached: await attach(seat, text, chips) };
+      if (!said) return undefined;
+      try {
+        const expanded = invoked && (await expandCommand(seat, invoked));
+        return { ...said, expanded, attached: await attach(seat, expanded ?? text, chips) };
+      } catch (error) {
+        if (!signal.aborted) throw error;
+        this.lastResult = { outcome: 'cancelled', report: '' };
+        return undefined;
+      }
     });
     const over = (): void => {
       if (this.preparing === preparing) this.preparing = undefined;
@@ -139,18 +167,22 @@ export class Lead {
     return this.running;
   }
 
-  /** The specialist answers the user directly. The lead reads both at its next step, and is not run for them. */
-  private async address(name: string, request: Pick<TeamMessage, 'id' | 'text' | 'attached'>): Promise<RunResult> {
-    const { id: callId, text, attached } = request;
-    const { log, tree, host } = this.chat;
-    const role = pick(name, specialists(host.ports.settings()), 'take a task');
-    const earlier = log.state
+  /** A specialist that the user addresses again goes on with its history. */
+  private assign(role: Role): Assignment {
+    const earlier = this.chat.log.state
       .childrenOf(this.id)
       .findLast(({ agent, task, isAtWork }) => agent === role.name && task.why === ADDRESSED && !isAtWork);
-    const assignment: Assignment = {
-      ...newAssignment(this.chat, role, ADDRESSED),
-      ...(earlier && { sessionId: earlier.id }),
-    };
+    return { ...newAssignment(this.chat, role, ADDRESSED), ...(earlier && { sessionId: earlier.id }) };
+  }
+
+  /** The specialist answers the user directly. The lead reads both at its next step, and is not run for them. */
+  private async address(
+    assignment: Assignment,
+    request: Pick<TeamMessage, 'id' | 'text' | 'attached'>,
+  ): Promise<RunResult> {
+    const { id: callId, text, attached } = request;
+    const { log, tree } = this.chat;
+    const { role } = assignment;
     log.note(this.id, `The ${role.name} answers that itself. Do not act on it.`);
     const leadSaid = log.state.session(this.id).conversation.lastWords();
     const context = leadSaid && `\nThe lead last told them:\n${defused(clip(leadSaid, LONGEST_CONTEXT))}`;
@@ -166,3 +198,7 @@ export class Lead {
 }
 
 const ADDRESSED = 'addressed by the user';
+
+function assignmentOf({ role, model, effort, step, chosenBy, fallbacks }: Seat): Assignment {
+  return { sessionId: newId(role.name), role, why: 'named by a command', model, effort, step, chosenBy, fallbacks };
+}

@@ -24,6 +24,8 @@ export const TeamMessage = z.object({
   /** A key, such as `rule:AGENTS.md`. The latest text with it is never pruned, and a compaction restates it whole. */
   kept: z.string().optional(),
   attached: z.array(Attached).optional(),
+  /** What the request's `/name` stands for. */
+  expanded: z.string().optional(),
 });
 export type TeamMessage = z.infer<typeof TeamMessage>;
 

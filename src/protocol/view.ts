@@ -145,6 +145,12 @@ export interface PlanView {
   previewId?: string;
 }
 
+export interface CommandChoice {
+  name: string;
+  description: string;
+  argumentHint: string;
+}
+
 export interface AgentChoice {
   name: string;
   summary: string;
@@ -156,6 +162,7 @@ export interface ChatStatus {
   /** The roles that can lead, and those that the user can address with `@name`. */
   leads: AgentChoice[];
   specialists: AgentChoice[];
+  commands: CommandChoice[];
   todos: Todo[];
   queued: { id: string; title: string }[];
   plans: PlanView[];

@@ -22,12 +22,10 @@ const NAMED = [
   { name: 'diff', icon: 'git-compare', summary: 'Uncommitted changes' },
 ];
 
-type Offers = Pick<ChatStatus, 'specialists'> & {
-  commands?: { name: string; description: string; argumentHint?: string }[];
-};
+type Offers = Pick<ChatStatus, 'specialists' | 'commands'>;
 
 /** What the text before the cursor may be about to become. Commands and specialists count only at its start. */
-export function suggestionsFor(before: string, { specialists, commands = [] }: Offers, found: Found[]): Suggestion[] {
+export function suggestionsFor(before: string, { specialists, commands }: Offers, found: Found[]): Suggestion[] {
   const command = /^\s*\/([^\s/]*)$/.exec(before)?.[1]?.toLowerCase();
   if (command !== undefined) {
     return commands

@@ -1,16 +1,17 @@
 import path from 'node:path';
-import type * as z from 'zod';
+import { MCP_PREFIX } from '../../engine/mcp/names';
 import type { Trust } from '../../engine/ports';
-import { Problem } from '../../engine/problem';
+import { BadLine, Problem } from '../../engine/problem';
 import { ROLE_NAMES, roles } from '../../engine/roles/roles';
 import { TOOL_NAMES } from '../../engine/tools/catalogue';
 import { Settings } from '../../protocol/settings';
 import type { AgentFile } from '../../protocol/setup';
 import type { Home } from '../node/home';
-import { readJsonObject } from './json-file';
+import { lineOfKey, readIfThere, readJsonObject } from './json-file';
+import { faultsOf, unknown } from './mistakes';
 import { consentOf, takeInProviders } from './model-settings';
 import { dropUntrusted, type Layer, withSources } from './project-layer';
-import { ConfigFile, configSchema } from './schemas';
+import { ConfigFile } from './schemas';
 
 /** Later wins: the defaults, the user's `config.json`, the editor's settings, its workspace's, the project's `config.json`. */
 export function loadSettings(
@@ -66,35 +67,17 @@ function overlay(lower: Layer, upper: Layer): Layer {
 function checkedLayer({ $schema: _editorHint, ...layer }: Layer, source: string, roleNames: string[]): Layer {
   if (!Object.keys(layer).length) return layer;
   const { data, error } = ConfigFile.safeParse(layer);
-  const faults = (error?.issues ?? []).map(describe);
+  const faults = (error?.issues ?? []).flatMap(faultsOf);
   for (const [name, { tools = [], delegates = [] }] of Object.entries(data?.roles ?? {})) {
-    faults.push(...unknown('role', [name, ...delegates], roleNames), ...unknown('tool', tools, TOOL_NAMES));
+    const ownTools = tools.filter((tool) => !tool.includes(MCP_PREFIX));
+    const causes = [...unknown('role', [name, ...delegates], roleNames), ...unknown('tool', ownTools, TOOL_NAMES)];
+    faults.push(...causes.map((cause) => ({ keys: ['roles', name], cause })));
   }
-  if (faults.length) throw new Problem(`${source}: ${faults.join(' ')}`);
+  const [first] = faults;
+  const causes = faults.map(({ cause }) => cause).join(' ');
+  if (first && path.isAbsolute(source))
+    throw new BadLine(source, lineOfKey(readIfThere(source).text, first.keys), causes);
+  if (first) throw new Problem(`${source}: ${causes}`);
   const { mcpServers: _servers, hooks: _hooks, ...settings } = layer;
   return settings;
-}
-
-function describe(issue: z.core.$ZodIssue): string {
-  if (issue.code !== 'unrecognized_keys') return `${issue.path.join('.')}: ${issue.message}.`;
-  type Node = { properties?: Record<string, Node>; additionalProperties?: Node };
-  const holder = issue.path.reduce<Node>(
-    (node, key) => node.properties?.[String(key)] ?? node.additionalProperties ?? {},
-    configSchema() as Node,
-  );
-  return unknown(
-    issue.path.length ? `setting of ${issue.path.join('.')}` : 'setting',
-    issue.keys,
-    Object.keys(holder.properties ?? {}),
-  ).join(' ');
-}
-
-function unknown(kind: string, names: readonly string[], known: readonly string[]): string[] {
-  const plain = (text: string): string => text.toLowerCase().replace(/^tutti\.|[^a-z]/g, '');
-  return names
-    .filter((name) => !known.includes(name))
-    .map((name) => {
-      const meant = known.find((candidate) => plain(candidate) === plain(name));
-      return `"${name}" is not a ${kind}. ${meant ? `Write "${meant}".` : `Use one of: ${known.join(', ')}.`}`;
-    });
 }

@@ -1,11 +1,11 @@
 import path from 'node:path';
 import type { Rule } from '../../protocol/permissions';
-import type { PathUse, Seat } from '../agent/run';
+import type { PathUse } from '../agent/run';
 import { isForAgents } from '../setup/readable';
 import type { Place } from '../work-area/paths';
 import { isAbsolutePattern, isBlanket, literalPath, pathMatcher, withForwardSlashes } from './patterns';
 import { isPlanFile } from './rights';
-import { ALLOWED, isFor, Rulebook, strictest, type Verdict } from './rulebook';
+import { ALLOWED, isFor, type Judged, Rulebook, strictest, type Verdict } from './rulebook';
 import { controlsTools, holdsSecrets, isKeyFile } from './sensitive';
 
 export const EXTERNAL = 'external_directory';
@@ -22,7 +22,7 @@ export function familyOf(tool: string): Family | undefined {
 /** Judges paths for one call. Without a `tool`, as for a command's paths, a blanket rule counts only as `read` or `edit`. */
 export class PathRules {
   constructor(
-    private readonly seat: Seat,
+    private readonly seat: Judged,
     private readonly tool?: string,
     private readonly book = new Rulebook(seat),
   ) {}

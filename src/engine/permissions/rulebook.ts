@@ -35,6 +35,9 @@ export function lineageOf({ inherited = [], role }: Pick<Seat, 'inherited' | 'ro
   return [...inherited, role.permissions ?? []];
 }
 
+/** As much of a seat as rules look at. */
+export type Judged = Pick<Seat, 'chat' | 'role' | 'inherited' | 'preallowed' | 'area' | 'signal'>;
+
 /** The rules that hold for one agent, as they stand now. */
 export class Rulebook {
   readonly home: string;
@@ -42,7 +45,7 @@ export class Rulebook {
   readonly lists: readonly (readonly Rule[])[];
   private granted?: Rule[];
 
-  constructor(private readonly seat: Seat) {
+  constructor(private readonly seat: Judged) {
     const { ports } = seat.chat.host;
     const common = [...(seat.preallowed ?? []), ...ports.setup.current().permissions, ...ports.settings().permissions];
     this.home = ports.userHome;

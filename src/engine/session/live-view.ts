@@ -8,7 +8,17 @@ import { Transcript } from './transcript';
 
 type ChatSettings = Pick<
   ChatStatus,
-  'lead' | 'model' | 'effort' | 'efforts' | 'mode' | 'leads' | 'specialists' | 'planFile' | 'jobs' | 'sandbox'
+  | 'lead'
+  | 'model'
+  | 'effort'
+  | 'efforts'
+  | 'mode'
+  | 'leads'
+  | 'specialists'
+  | 'commands'
+  | 'planFile'
+  | 'jobs'
+  | 'sandbox'
 >;
 
 /** A chat as a front end shows it: a snapshot, then patches. It costs nothing until a front end asks for it. */

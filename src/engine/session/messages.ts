@@ -5,8 +5,9 @@ import { defused } from '../wording';
 export const DIRECT = 'direct';
 
 /** A message as its reader's model sees it. A request and a brief are the conversation itself, and need no frame. */
-export function showMessage({ id, from, channel, intent, replyTo, text }: TeamMessage): string {
+export function showMessage({ id, from, channel, intent, replyTo, text, expanded }: TeamMessage): string {
   if (from === 'tutti') return `<tutti>${text}</tutti>`;
+  if (expanded) return `${text}\n\nThat command stands for:\n\n${expanded}`;
   if (from === 'user' || intent === 'brief') return text;
   const about = Object.entries({ id, from, channel, intent, reply_to: replyTo }).filter(
     ([, value]) => value && value !== DIRECT,

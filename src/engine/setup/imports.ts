@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { RuleFile, SetupProblem } from '../../protocol/setup';
 import { displayText, isBinary } from '../changes/text-file';
 import type { Host } from '../host';
-import { holdsSecrets } from '../permissions/sensitive';
+import type { PathRules } from '../permissions/path-rules';
 import type { Place } from '../work-area/paths';
 
 export const LONGEST_RULE = 64_000;
@@ -24,8 +24,8 @@ export interface Imported {
 }
 
 /** Follows a rule's `@path` imports. A word with an @ that names no file is only a word. */
-export async function withImports(host: Host, rule: RuleFile): Promise<Imported> {
-  const { files } = host.ports;
+export async function withImports(host: Host, rule: RuleFile, rules: PathRules): Promise<Imported> {
+  const { files, userHome } = host.ports;
   const result: Imported = { texts: [], refused: [] };
   const met = new Set([rule.file]);
 
@@ -36,14 +36,20 @@ export async function withImports(host: Host, rule: RuleFile): Promise<Imported>
       const name = written.replaceAll('\\ ', ' ').replace(/#.*|[.,;:)]{1,3}$/, '');
       // Cursor's references start at the project's folder.
       const bases = [path.dirname(file), ...(rule.from === 'cursor' && rule.folder ? [rule.folder] : [])];
-      const target = await firstFile(host, bases, name);
+      const target = await firstFile(
+        host,
+        bases,
+        name.replace(/^~(?=\/)/, () => userHome),
+      );
       if (!target || met.has(target.place.file)) continue;
-      const { place, size } = target;
+      const { place, named, size } = target;
       met.add(place.file);
 
       const isPastLimits = hops >= MOST_HOPS || met.size > MOST_IMPORTS + 1 || size > LONGEST_RULE;
       const limits = `A rule can import ${MOST_IMPORTS} text files of ${LONGEST_RULE / 1000} KB, ${MOST_HOPS} deep.`;
-      const reason = isPastLimits ? limits : reasonToWithhold(place);
+      const { verdict } = await rules.judge({ path: named, use: 'read' });
+      const objection = verdict.action === 'allow' ? undefined : verdict.reason;
+      const reason = isPastLimits ? limits : objection;
       const content = reason ? null : await files.read(place.file).catch(() => null);
       if (content && !isBinary(content.bytes, 'utf8')) {
         const imported = (await displayText(content.bytes, 'utf8')).replace(/\r\n?/g, '\n').trim();
@@ -59,22 +65,18 @@ export async function withImports(host: Host, rule: RuleFile): Promise<Imported>
   return result;
 }
 
-function reasonToWithhold(place: Place): string | undefined {
-  if (!place.root) return 'This path is outside the workspace.';
-  return holdsSecrets(place.label) ? 'This file may hold secrets.' : undefined;
-}
-
 async function firstFile(
   { paths, ports }: Host,
   bases: string[],
   name: string,
-): Promise<{ place: Place; size: number } | undefined> {
+): Promise<{ place: Place; named: string; size: number } | undefined> {
   // Merely looking at a network path on Windows sends the user's credentials there.
   if (/^[\\/]{2}/.test(name)) return undefined;
   for (const base of bases) {
-    const place = await paths.resolve(path.resolve(base, name)).catch(() => undefined);
+    const named = path.resolve(base, name);
+    const place = await paths.resolve(named).catch(() => undefined);
     const info = place && (await ports.files.info(place.file).catch(() => undefined));
-    if (place && info?.kind === 'file') return { place, size: info.size };
+    if (place && info?.kind === 'file') return { place, named, size: info.size };
   }
   return undefined;
 }

@@ -1,10 +1,13 @@
 import { isAbsolute } from 'node:path';
+import { newId } from '../../protocol/ids';
 import type { Prompted, RuleFile, SetupProblem } from '../../protocol/setup';
+import { Chat } from '../chat';
 import type { Host } from '../host';
 import { describeRoute, type RoleRoute, teamRoutes } from '../models/team-routes';
 import { BadLine, messageOf } from '../problem';
 import { type Role, roles } from '../roles/roles';
 import { clip } from '../wording';
+import { commandsOf } from './commands';
 import type { Entry } from './entry';
 import { withImports } from './imports';
 
@@ -38,7 +41,9 @@ export async function inspect(host: Host): Promise<Inspection> {
     const { file = 'settings', line = 1, fault = messageOf(error) } = error instanceof BadLine ? error : {};
     problems.unshift({ path: file, line, cause: fault });
   }
-  for (const rule of loaded.rules) problems.push(...(await withImports(host, rule)).refused);
+  // With settings that cannot be read, nothing can be said of what may be imported.
+  const rules = team.length ? new Chat(newId('chat'), host).pathRules() : undefined;
+  for (const rule of loaded.rules) problems.push(...(rules ? (await withImports(host, rule, rules)).refused : []));
   const waiting = trust.waiting().map(({ file, part, effect }) => ({
     path: file,
     cause: `${part} waits for your approval, since it ${effect}.`,
@@ -46,7 +51,9 @@ export async function inspect(host: Host): Promise<Inspection> {
   return {
     agents: team.map((role) => withRoute(agentEntry(role), routes)),
     skills: loaded.skills.map(promptEntry),
-    commands: loaded.commands.map(promptEntry),
+    commands: commandsOf(loaded)
+      .commands.filter((command) => !('forUser' in command))
+      .map(promptEntry),
     rules: loaded.rules.map(ruleEntry),
     mcpServers: serverEntries(host),
     hooks: loaded.hooks.map(hookEntry),
@@ -84,19 +91,44 @@ const HEADINGS = {
   hooks: 'Hooks',
 } as const;
 
-/** As plain text, with what needs attention first. */
-export function inspectionText(inspection: Inspection, { paths }: Host): string {
+interface Section {
+  heading: string;
+  needsAttention: boolean;
+  /** `label` is the file as people read it, unless the name already is. */
+  rows: { name: string; about: string; label?: string; notes: string[]; file: string; line?: number }[];
+}
+
+/** For people, with what needs attention first. */
+export function sectionsOf(inspection: Inspection, { paths }: Host): Section[] {
   const label = (file: string): string => (isAbsolute(file) ? paths.label(file) : file);
-  const section = (heading: string, lines: string[]): string =>
-    [`${heading} (${lines.length})`, ...lines.map((line) => `  ${line}`)].join('\n');
-  const lineOf = ({ name, source, about, notes = [] }: Entry): string =>
-    [`${name}  ${about}  [${label(source)}]`, ...notes].join('\n      ');
-  const problems = inspection.problems.map(({ path, line, cause }) => `${label(path)}:${line}  ${cause}`);
-  const skipped = inspection.skipped.map(({ path, cause }) => `${label(path)}  ${cause}`);
-  const kinds = Object.keys(HEADINGS) as (keyof typeof HEADINGS)[];
-  return [
-    section('Problems', problems),
-    ...(skipped.length ? [section('Not in use', skipped)] : []),
-    ...kinds.map((kind) => section(HEADINGS[kind], inspection[kind].map(lineOf))),
-  ].join('\n\n');
+  const faults = (heading: string, all: (Inspection['skipped'][number] & { line?: number })[]): Section => ({
+    heading,
+    needsAttention: true,
+    rows: all.map(({ path: file, line, cause }) => {
+      return { name: label(file) + (line ? `:${line}` : ''), about: cause, notes: [], file, line };
+    }),
+  });
+  const loaded = (Object.keys(HEADINGS) as (keyof typeof HEADINGS)[]).map((kind) => ({
+    heading: HEADINGS[kind],
+    needsAttention: false,
+    rows: inspection[kind].map(({ name, about, source: file, notes = [] }) => ({
+      name,
+      about,
+      label: label(file),
+      notes,
+      file,
+    })),
+  }));
+  const skipped = inspection.skipped.length ? [faults('Not in use', inspection.skipped)] : [];
+  return [faults('Problems', inspection.problems), ...skipped, ...loaded];
+}
+
+export function inspectionText(inspection: Inspection, host: Host): string {
+  const sections = sectionsOf(inspection, host).map(({ heading, rows }) => {
+    const lines = rows.map(({ name, about, label, notes }) =>
+      [`  ${name}  ${about}${label ? `  [${label}]` : ''}`, ...notes].join('\n      '),
+    );
+    return [`${heading} (${rows.length})`, ...lines].join('\n');
+  });
+  return sections.join('\n\n');
 }

@@ -1,5 +1,6 @@
 import type { RuleFile } from '../../protocol/setup';
 import type { Run } from '../agent/run';
+import { PathRules } from '../permissions/path-rules';
 import type { Session } from '../session/session';
 import { clip, defused } from '../wording';
 import { LONGEST_RULE, type RuleText, withImports } from './imports';
@@ -43,7 +44,7 @@ export class RuleFeed {
     for (const rule of due) {
       if (this.met.has(rule)) continue;
       this.met.add(rule);
-      const { texts } = await withImports(host, rule);
+      const { texts } = await withImports(host, rule, new PathRules(this.run, 'read'));
       for (const text of texts) this.give(text, rule);
     }
     for (const file of held.filter((known) => !this.files.has(known)))

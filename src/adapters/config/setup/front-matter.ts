@@ -10,7 +10,7 @@ const CLOSING = /^(?:-{3,}|\.\.\.)[ \t]*$/m;
 const KEY = /^["']?([A-Za-z_$][\w.$-]*)["']?[ \t]*:(?!\/\/)/;
 /** These can follow a description whatever their letter case. Other capitalised words there are prose. */
 const SURE_KEY =
-  /^(name|(dis)?(allowed)?tools|permission(s|mode)?|mode|model|globs|paths|applyto|alwaysapply|agents?)$/;
+  /^(name|description|(dis)?(allowed)?tools|permission(s|mode)?|mode|model|globs|paths|applyto|alwaysapply|agents?)$/;
 const SPEAKER = /^(user|assistant)$/;
 const FLAGS: Record<string, boolean> = { true: true, yes: true, on: true, false: false, no: false, off: false };
 
@@ -35,27 +35,7 @@ export class FrontMatter {
     private readonly file: string,
     text: string,
   ) {
-    let start = 0;
-    const opening = OPENING.exec(text)?.[0];
-    if (opening) {
-      const rest = text.slice(opening.length);
-      const closing = CLOSING.exec(rest);
-      const head = rest.slice(0, closing?.index);
-      const firstLine = lineAt(text, opening.length);
-      const lines = head.slice(0, LONGEST_FRONT_MATTER).split('\n');
-      const first = lines.find((line) => !isBlank(line));
-      // Without a key, the dashes were a horizontal rule.
-      if (first === undefined ? closing : lines.some((line) => KEY.test(line.trimStart()))) {
-        if (!closing && first && KEY.test(first))
-          throw new BadLine(file, firstLine - 1, 'The front matter never ends. Close it with a line of "---".');
-        if (closing && head.length > LONGEST_FRONT_MATTER)
-          throw new BadLine(file, firstLine, 'Front matter can have 64,000 characters. Move text into the body.');
-        if (closing) {
-          this.split(lines, firstLine, first?.search(/\S/) ?? 0);
-          start = opening.length + closing.index + closing[0].length;
-        }
-      }
-    }
+    const start = this.readHead(text);
     const body = text.slice(start).trimStart();
     this.bodyLine = lineAt(text, text.length - body.length);
     this.body = body.trimEnd();
@@ -117,18 +97,32 @@ export class FrontMatter {
 
   private yaml(key: string): Value | undefined {
     const raw = this.entries.get(plain(key))?.raw ?? '';
-    // YAML wants spaces for tabs, the rest of a value indented, and quotes round a key that starts with a star.
-    const mended = raw
-      .replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length))
-      .replace(/^( +)(\*[^:\n]*):(?= )/gm, (_all, indent, name) => `${indent}${JSON.stringify(name)}:`)
-      .replaceAll('\n', '\n ');
-    try {
-      const options = { schema: FAILSAFE_SCHEMA, json: true, maxAliases: 0, maxDepth: 12 };
-      return (load(`key: ${mended}`, options) as { key: Value | null }).key ?? '';
-    } catch (error) {
-      if (error instanceof YAMLException) return undefined;
-      throw error;
-    }
+    // YAML wants spaces for tabs, and quotes round a key that starts with a star.
+    const mended = (): string =>
+      raw
+        .replace(/^\t+/gm, (tabs) => '  '.repeat(tabs.length))
+        .replace(/^( +)(\*[^:\n]*):(?= )/gm, (_all, indent, name) => `${indent}${JSON.stringify(name)}:`);
+    return strictly(raw) ?? strictly(mended());
+  }
+
+  /** Gives where the body starts. */
+  private readHead(text: string): number {
+    const opening = OPENING.exec(text)?.[0];
+    if (!opening) return 0;
+    const rest = text.slice(opening.length);
+    const closing = CLOSING.exec(rest);
+    const head = rest.slice(0, closing?.index);
+    const firstLine = lineAt(text, opening.length);
+    const lines = head.slice(0, LONGEST_FRONT_MATTER).split('\n');
+    const first = lines.find((line) => !isBlank(line));
+    if (!closing && first && isField(first))
+      throw new BadLine(this.file, firstLine - 1, 'The front matter never ends. Close it with a line of "---".');
+    // Without a field, the dashes were a horizontal rule.
+    if (!closing || (head.trim() && !lines.some(isField))) return 0;
+    if (head.length > LONGEST_FRONT_MATTER)
+      throw new BadLine(this.file, firstLine, 'Front matter can have 64,000 characters. Move text into the body.');
+    this.split(lines, firstLine, first?.search(/\S/) ?? 0);
+    return opening.length + closing.index + closing[0].length;
   }
 
   private split(lines: string[], firstLine: number, indent: number): void {
@@ -152,6 +146,22 @@ export class FrontMatter {
 export function flagOf(word: Value | undefined): boolean | undefined {
   const lower = typeof word === 'string' ? word.trim().toLowerCase() : '';
   return Object.hasOwn(FLAGS, lower) ? FLAGS[lower] : undefined;
+}
+
+/** Its further lines need not be indented. */
+function strictly(value: string): Value | undefined {
+  try {
+    const options = { schema: FAILSAFE_SCHEMA, json: true, maxAliases: 0, maxDepth: 12 };
+    return (load(`key: ${value.replaceAll('\n', '\n ')}`, options) as { key: Value | null }).key ?? '';
+  } catch (error) {
+    if (error instanceof YAMLException) return undefined;
+    throw error;
+  }
+}
+
+function isField(line: string): boolean {
+  const written = KEY.exec(line.trimStart())?.[1] ?? '';
+  return /^[a-z]/.test(written) || SURE_KEY.test(plain(written));
 }
 
 function plain(key: string): string {
