@@ -5,6 +5,8 @@ import type { Relocation } from '../../../engine/work-area/relocation';
 import { hasCode } from '../programs';
 
 const SLICE_MS = 10;
+/** Any other copy truncates its target first, which makes ext4 flush it on closing and takes twice as long. */
+const AS_A_NEW_FILE = fs.constants.COPYFILE_FICLONE | fs.constants.COPYFILE_EXCL;
 
 /** Synchronous calls are the quickest way through many small files. Between slices of them, the host gets a turn. */
 export async function inSlices<Item>(
@@ -36,7 +38,12 @@ export function copyEntry(from: string, to: string, stat: fs.Stats, into: Reloca
   if (stat.isDirectory()) fs.mkdirSync(to, { recursive: true });
   else if (stat.isSymbolicLink()) makeLink(from, to, fs.readlinkSync(from), into);
   else if (stat.isFile()) {
-    fs.copyFileSync(from, to, fs.constants.COPYFILE_FICLONE);
+    try {
+      fs.copyFileSync(from, to, AS_A_NEW_FILE);
+    } catch (error) {
+      // Where the disk ignores case, git may list one file under two names.
+      if (!hasCode(error, 'EEXIST')) throw error;
+    }
     // Build tools and git tell by the time what is up to date.
     fs.utimesSync(to, stat.atimeMs / 1000, stat.mtimeMs / 1000);
   }
