@@ -109,7 +109,8 @@ function lastCommand(seat: Seat): string {
     );
   }
   const ending = last.isRunning ? 'still running' : `exit code ${last.exitCode ?? 'unknown'}`;
-  return `$ ${last.command}\n${withoutMiddle(last.output.trimEnd(), MOST_TERMINAL_BYTES)}\n[${ending}]`;
+  const output = last.output.trimEnd() || '(No output was reported. The editor misses that of a very quick command.)';
+  return `$ ${last.command}\n${withoutMiddle(output, MOST_TERMINAL_BYTES)}\n[${ending}]`;
 }
 
 /** The parts of the workspace that a repository holds. It may lie above a root or beneath one. */
