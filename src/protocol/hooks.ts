@@ -15,7 +15,7 @@ export const HookEvent = z.enum([
 export type HookEvent = z.infer<typeof HookEvent>;
 
 export const HookCommand = z.strictObject({
-  type: z.literal('command').optional(),
+  type: z.literal('command').optional().describe('The only kind of hook that Tutti runs.'),
   command: z.string().trim().min(1).max(100_000).describe('A shell command. It gets the event as JSON on its input.'),
   args: z.array(z.string()).optional().describe('With these, "command" is a program, and nothing is expanded.'),
   timeout: z.number().positive().optional().describe('Its time limit in seconds (600).'),
@@ -29,7 +29,7 @@ export const HookSettings = z.partialRecord(
   z.array(
     z.strictObject({
       matcher: z.string().optional().describe('Names such as "Edit|Write", or a regular expression.'),
-      hooks: z.array(HookCommand),
+      hooks: z.array(HookCommand).describe('What runs when the matcher fits.'),
     }),
   ),
 );

@@ -9,8 +9,8 @@ export type Effort = z.infer<typeof Effort>;
 const dollars = z.number().min(0);
 
 export const Price = z.strictObject({
-  input: dollars,
-  output: dollars,
+  input: dollars.describe('For tokens that are sent.'),
+  output: dollars.describe('For tokens that the model writes, thinking included.'),
   cacheRead: dollars.optional().describe('By default the same as input.'),
   cacheWrite: dollars.optional().describe('By default the same as input.'),
 });
@@ -57,7 +57,10 @@ export const ProviderSettings = z.strictObject({
 });
 export type ProviderSettings = z.infer<typeof ProviderSettings>;
 
-export const ModelChoice = z.strictObject({ model: ModelName, effort: Effort.optional() });
+export const ModelChoice = z.strictObject({
+  model: ModelName.describe('As provider/id.'),
+  effort: Effort.optional().describe('How hard it thinks.'),
+});
 export type ModelChoice = z.infer<typeof ModelChoice>;
 
 export const Chain = z.array(z.union([ModelName, ModelChoice]));

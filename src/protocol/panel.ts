@@ -26,6 +26,8 @@ export const PanelRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('unqueue'), id: z.string(), edit: z.boolean().optional() }),
   /** The user clicked or typed in this page, so commands now mean its chat. */
   z.object({ type: z.literal('touched') }),
+  /** What the composer now holds, so that it can go along when the chat moves to another page. */
+  z.object({ type: z.literal('drafted'), text: z.string(), chips: z.array(Chip) }),
   /** Rewinds the chat to before that request, and sends this in its place. */
   z.object({ type: z.literal('resend'), requestId: z.string(), ...message }),
   z.object({ type: z.literal('findMentions'), query: z.string() }),
@@ -117,6 +119,8 @@ export type HostMessage =
   /** For the tabs. */
   | { type: 'showPlan'; planId: string }
   | { type: 'trace'; trace: TraceView }
+  /** For the sidebar: the draft of a chat whose tab has closed, or an empty one for a chat that is moving to a tab. */
+  | { type: 'setDraft'; chatId: string; draft: Draft }
   | { type: 'output'; rowId: string; text: string }
   /** Adds to the composer: a chip from the editor, a rewound request, or one that could not be sent. */
   | ({ type: 'offerDraft'; replaces?: string } & Partial<Draft>)
@@ -124,5 +128,4 @@ export type HostMessage =
   | { type: 'editorChip'; chip: Chip | null }
   | { type: 'mentions'; query: string; found: Found[] }
   /** Sent only when the user ran a command that asks for it. */
-  | { type: 'focusComposer' }
-  | { type: 'focusDecision' };
+  | { type: 'focusComposer' };

@@ -23,7 +23,7 @@ export const Rule: z.ZodType<Rule, Rule> = z.strictObject({
     .max(2000)
     .optional()
     .describe('The command, path, role or address that it covers, with wildcards. Without one it covers every call.'),
-  action: Action,
+  action: Action.describe('Whether a matching call runs, asks you first, or is refused.'),
 });
 
 export const Rules = z.array(Rule).max(5000);

@@ -101,7 +101,10 @@ export const Settings = z.strictObject({
     .default({})
     .describe('Your own categories of task, and other models for the built-in ones.'),
   budgets: z
-    .strictObject({ chat: Budget.default({}), agent: Budget.default({}) })
+    .strictObject({
+      chat: Budget.default({}).describe('For all the agents of a chat together.'),
+      agent: Budget.default({}).describe('For each run of one agent.'),
+    })
     .prefault({})
     .describe("What a whole chat, and one agent's run, may spend before Tutti asks whether to go on."),
   concurrency: z

@@ -4,7 +4,6 @@ import { firstLine } from '../engine/wording';
 import type { Chip } from '../protocol/chips';
 import type { Remedy } from '../protocol/events';
 import { REMEDIES } from '../protocol/remedies';
-import { questionsIn } from './chat-states';
 import { cleanUpStorage } from './clean-up';
 import { Connecting } from './connecting';
 import type { CurrentChat } from './current-chat';
@@ -12,6 +11,7 @@ import type { EditorParts } from './engine';
 import { pickJob, showJob } from './jobs';
 import { ModelPicker } from './model-picker';
 import type { Panel } from './panel';
+import { pickOne } from './picking';
 import type { UndoActions } from './review/undo-actions';
 import { switchChat } from './switching';
 import { openSettings } from './to-editor';
@@ -46,15 +46,6 @@ export class ChatActions {
   async openInTab(): Promise<void> {
     this.panel.moveToTab();
     await this.openChat();
-  }
-
-  /** Takes the keyboard to the card, which shows exactly what is asked. It decides nothing. */
-  async answer(): Promise<void> {
-    const waiting = [this.current.require().chat, ...this.current.all()].find(questionsIn);
-    if (!waiting) return void vscode.window.showInformationMessage('No agent is waiting for you.');
-    this.current.show(waiting);
-    await this.panel.reveal();
-    this.panel.post({ type: 'focusDecision' });
   }
 
   async selectMode(): Promise<void> {
@@ -178,6 +169,31 @@ export class ChatActions {
     if (!isRewound) return;
     this.current.show(chat);
     await this.send(text, chips);
+  }
+
+  async queue(): Promise<void> {
+    const { chat } = this.current.require();
+    const prompt = 'It is sent when the work under way is done.';
+    const text = await vscode.window.showInputBox({ title: 'Queue a message', prompt, ignoreFocusOut: true });
+    if (text) await chat.sendLater(text);
+  }
+
+  async manageQueue(): Promise<void> {
+    const { chat } = this.current.require();
+    const items = [...chat.log.state.queued].map(([id, { text }]) => ({ id, label: firstLine(text) }));
+    const picked = await pickOne(items, 'Which queued message?', 'No message is queued in this chat.');
+    const deed = picked && (await vscode.window.showQuickPick(['Send now', 'Edit', 'Remove'], { title: picked.label }));
+    if (!picked || !deed) return;
+    if (deed === 'Edit') await this.openChat();
+    await (deed === 'Send now' ? chat.queue.sendNow(picked.id) : this.unqueue(picked.id, deed === 'Edit'));
+  }
+
+  async editMessage(): Promise<void> {
+    const { chat } = this.current.require();
+    const replaces = await this.pickRequest('Edit and resend which message?');
+    if (!replaces) return;
+    this.panel.post({ type: 'offerDraft', replaces, ...chat.requestDraft(replaces) });
+    await this.openChat();
   }
 
   async unqueue(id: string, toComposer = false): Promise<void> {

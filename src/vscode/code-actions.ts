@@ -1,11 +1,12 @@
 import path from 'node:path';
 import * as vscode from 'vscode';
 import { Problem } from '../engine/problem';
-import type { Chip, Lines } from '../protocol/chips';
+import type { Chip } from '../protocol/chips';
 import type { ChatActions } from './chat-actions';
 import type { CurrentChat } from './current-chat';
 import { fileOf } from './folders';
 import type { Panel } from './panel';
+import { linesOf } from './selection';
 
 /** Around a problem or the cursor, enough to see the function that it is in. */
 const LINES_AROUND = 40;
@@ -105,9 +106,4 @@ function isFault({ severity }: vscode.Diagnostic): boolean {
 function selectionOf(editor = vscode.window.activeTextEditor): Spot {
   if (!editor) throw new Problem('Open a file first, and select the code that you mean.');
   return { document: editor.document, range: editor.selection };
-}
-
-/** A selection of whole lines ends at the start of the next. */
-function linesOf({ start, end }: vscode.Range): Lines {
-  return { first: start.line + 1, last: end.character === 0 && end.line > start.line ? end.line : end.line + 1 };
 }

@@ -5,6 +5,7 @@ import type { Chip, Found } from '../protocol/chips';
 import type { HostMessage, PanelRequest } from '../protocol/panel';
 import type { CurrentChat } from './current-chat';
 import { fileOf } from './folders';
+import { linesOf } from './selection';
 
 const SELECTION_SETTLES_MS = 100;
 const SHORTEST_SYMBOL_QUERY = 3;
@@ -72,10 +73,12 @@ export class Composer implements vscode.Disposable {
     const paths = this.current.engine?.chats.host.paths;
     const file = editor && fileOf(editor.document);
     if (!file || !paths?.rootOf(file)) return null;
-    const [path, { start, end, isEmpty }] = [paths.label(file), editor.selection];
-    if (isEmpty) return { kind: 'file', path, nameOnly: true };
-    // A selection of whole lines ends at the start of the next.
-    return { kind: 'file', path, lines: { first: start.line + 1, last: end.character ? end.line + 1 : end.line } };
+    const { selection } = editor;
+    return {
+      kind: 'file',
+      path: paths.label(file),
+      ...(selection.isEmpty ? { nameOnly: true } : { lines: linesOf(selection) }),
+    };
   }
 
   /** Paths are sent at once. Symbols follow, since a language server may take seconds. */

@@ -75,7 +75,10 @@ export class Panel implements vscode.Disposable {
   moveToTab(): void {
     if (this.tabInFront) return;
     const { chat } = this.current.require();
+    const { draft } = this.sidebar;
+    this.sidebar.post({ type: 'setDraft', chatId: chat.id, draft: { text: '', chips: [] } });
     this.adoptTab(vscode.window.createWebviewPanel(TAB_VIEW, 'Tutti', vscode.ViewColumn.Active, RETAINED), chat);
+    this.post({ type: 'offerDraft', ...draft });
   }
 
   setBadge(waiting: number): void {
@@ -119,6 +122,9 @@ export class Panel implements vscode.Disposable {
     tab.onDidDispose(() => {
       page.dispose();
       this.tabs.delete(chat);
+      const { draft } = page;
+      // An empty chat cannot be opened again, so what was typed for it stays in sight.
+      this.sidebar.post(chat.isEmpty ? { type: 'offerDraft', ...draft } : { type: 'setDraft', chatId: chat.id, draft });
       this.current.takeOffScreen(chat);
     });
     this.current.putInTab(chat);

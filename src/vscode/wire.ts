@@ -1,6 +1,7 @@
 import * as vscode from 'vscode';
 import type { Chat } from '../engine/chat';
 import { ChatFeed } from '../engine/chat-feed';
+import type { Draft } from '../protocol/chips';
 import { type HostMessage, PanelRequest, type TabScreen } from '../protocol/panel';
 import { type Composer, type ComposerRequest, isComposerRequest } from './composer';
 import type { CurrentChat } from './current-chat';
@@ -9,12 +10,16 @@ import { reporting } from './errors';
 import { pageOf } from './page';
 
 /** The requests that the wire does not answer itself. */
-export type ActionRequest = Exclude<PanelRequest, { type: 'ready' | 'loadOutput' | 'touched' } | ComposerRequest>;
+export type ActionRequest = Exclude<
+  PanelRequest,
+  { type: 'ready' | 'loadOutput' | 'touched' | 'drafted' } | ComposerRequest
+>;
 
 /** The host's end of a webview: it sends its chat as a snapshot and then as patches, and hands requests on. */
 export abstract class Wire implements vscode.Disposable {
   private readonly requested = new vscode.EventEmitter<ActionRequest>();
   readonly onRequest = this.requested.event;
+  draft: Draft = { text: '', chips: [] };
   protected readonly disposables: vscode.Disposable[];
   protected composer?: Composer;
   /** Set once its page has loaded. */
@@ -86,6 +91,7 @@ export abstract class Wire implements vscode.Disposable {
       this.sendAll();
       for (const held of this.held.splice(0)) this.post(held);
     } else if (request.type === 'loadOutput') this.feed.sendOutput(request.rowId);
+    else if (request.type === 'drafted') this.draft = { text: request.text, chips: request.chips };
     else if (isComposerRequest(request)) await this.composer?.carryOut(request);
     else {
       if (this.chat && this.chat !== this.current.chat) this.current.show(this.chat);

@@ -43,7 +43,7 @@ test('Tutti starts with its first command; the status bar has state, cost and St
   await editor.runCommand('View: Toggle Panel Visibility');
 });
 
-test('chats run at once, and one that is out of sight says when it waits, fails or finishes', async () => {
+test('chats run at once, and one that is out of sight says when it waits or finishes', async () => {
   const asking = heldTurn(calls(call('question', { question: 'Which colour?', choices: ['Red', 'Blue'] })));
   const working = heldTurn({ text: 'The wall is up.' });
   editor.model.script = byAgent({
@@ -67,10 +67,8 @@ test('chats run at once, and one that is out of sight says when it waits, fails 
   await editor.pick('Paint the door');
   await editor.panel.getByText('Which colour?').first().waitFor();
 
-  await editor.runCommand('Tutti: Answer What Waits');
-  await editor.panel.locator('.decision:focus').waitFor();
-  await editor.page.keyboard.press('Tab');
-  await editor.page.keyboard.press('Enter');
+  await chord(editor, '.');
+  await editor.answerInput('Which colour?', 'Red');
   await editor.panel.getByText('Painted.').first().waitFor();
   expect(editor.requestsOf('Paint the door')[1].results[0].text).toContain('Red');
 
@@ -87,12 +85,13 @@ test('a chat in a tab runs beside the one in the sidebar, takes its own commands
   editor.model.script = byAgent({ 'In the tab': [{ text: 'Tab answer.' }, never], 'In the sidebar': [never] });
   await send(editor, 'In the tab');
   await editor.panel.getByText('Tab answer.').first().waitFor();
+  await composerOf(editor).fill('Go on');
   await editor.runCommand('Tutti: Open Chat in Editor Tab');
   await editor.tabs.filter({ hasText: 'In the tab' }).waitFor();
   await editor.tab.getByText('Tab answer.').first().waitFor();
   await editor.panel.getByText('What shall we work on?').waitFor();
 
-  await composerOf(inTab).fill('Go on');
+  await expect.poll(() => composerOf(inTab).inputValue()).toBe('Go on');
   await composerOf(inTab).press('Enter');
   await send(editor, 'In the sidebar');
   await expect.poll(() => editor.model.open).toBe(2);
@@ -108,7 +107,14 @@ test('a chat in a tab runs beside the one in the sidebar, takes its own commands
   await editor.tab.getByText('Tab answer.').first().waitFor();
   await editor.openTutti();
   await editor.panel.getByText('In the sidebar').first().waitFor();
-  await composerOf(inTab).click();
+
+  await composerOf(inTab).fill('Half a thought');
+  await editor.runCommand('View: Close Editor');
+  await editor.runCommand('Tutti: Show History');
+  await editor.panel.getByTitle('In the tab').click();
+  await expect.poll(() => composerOf(editor).inputValue()).toBe('Half a thought');
+  await editor.runCommand('Tutti: Open Chat in Editor Tab');
+  await editor.tabs.filter({ hasText: 'In the tab' }).waitFor();
   await editor.runCommand('Tutti: Delete Chat');
   expect(await editor.answerDialog('Delete')).toContain('In the tab');
   await expect.poll(() => editor.tabs.count()).toBe(0);
@@ -135,6 +141,28 @@ test('the palette reopens rejected work, sets the editing mode and tries again; 
   await expect
     .poll(() => composerOf(editor).evaluate((box) => box.matches(':focus') && document.hasFocus()))
     .toBe(true);
+});
+
+test('the palette queues a message, sends it early, and edits it', async () => {
+  await startAfresh(editor);
+  const working = heldTurn(calls(call('read', { file_path: 'a.txt' })));
+  const request = await ask(editor, [working.turn]);
+  await expect.poll(() => editor.model.open).toBe(1);
+  await editor.runCommand('Tutti: Queue a Message');
+  await editor.answerInput('Queue a message', 'And the roof');
+  await editor.runCommand('Tutti: Manage Queued Messages');
+  await editor.pick('And the roof');
+  await editor.pick('Send now');
+  await editor.panel.getByRole('article', { name: 'You' }).getByText('And the roof').waitFor();
+  working.release();
+  await request.finished();
+  expect(editor.requestsOf(request.prompt)[1].newText).toContain('And the roof');
+
+  await editor.runCommand('Tutti: Edit and Resend a Message');
+  await editor.pick('And the roof');
+  await expect.poll(() => composerOf(editor).inputValue()).toBe('And the roof');
+  const { userText } = await requestAfter(() => send(editor, 'And the floor'));
+  expect([userText.includes('the floor'), userText.includes('the roof')]).toEqual([true, false]);
 });
 
 async function chooseInMenu(target, item) {
@@ -233,5 +261,9 @@ test("no key binding takes one of VS Code's", async () => {
 test('the walkthrough opens', async () => {
   await editor.runCommand('Tutti: Get Started');
   await editor.page.getByText("Undo one agent's work").first().waitFor();
+  const media = editor.page
+    .frameLocator('iframe.webview.ready:not([src*="webviewView"])')
+    .frameLocator('#active-frame');
+  await media.getByText('secret storage').waitFor();
   await editor.screenshot('walkthrough');
 });

@@ -3,7 +3,6 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { Icon } from '../controls/icon';
 import { TextInput } from '../controls/text-input';
 import { IconButton } from '../controls/toolkit';
-import { useChat } from '../state/context';
 import { useSteady } from './steady';
 
 interface DecisionProps {
@@ -13,16 +12,10 @@ interface DecisionProps {
   children: ComponentChildren;
 }
 
-/** The frame of whatever waits for the user. Nothing in the transcript looks like it, and it takes the focus only if asked to. */
+/** The frame of whatever waits for the user. Nothing in the transcript looks like it, and it never takes the focus. */
 export function Decision({ label, icon, heading, children }: DecisionProps): VNode {
   const card = useRef<HTMLElement>(null);
   useSteady(card);
-  const { wantsDecision } = useChat();
-  // The card and none of its buttons, so that the next key decides nothing.
-  useLayoutEffect(() => {
-    if (wantsDecision.peek()) card.current?.focus();
-    wantsDecision.value = false;
-  }, [wantsDecision.value]);
   // A card that goes while the keyboard is in it hands that on to the composer, where no key can approve the next.
   useLayoutEffect(() => {
     const element = card.current as HTMLElement;
@@ -32,7 +25,7 @@ export function Decision({ label, icon, heading, children }: DecisionProps): VNo
     };
   }, []);
   return (
-    <section ref={card} class="decision" aria-label={label} tabIndex={-1}>
+    <section ref={card} class="decision" aria-label={label}>
       <div class="decision-head">
         <Icon name={icon} />
         {heading}

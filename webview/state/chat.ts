@@ -22,8 +22,6 @@ export class Chat {
   readonly outputs = signal<Record<string, string>>({});
   /** For each plan, the latest call that ran it, which is where its graph is shown. */
   readonly planRows = signal<Record<string, string>>({});
-  /** Set until a card that waits has taken the focus that the user asked for. */
-  readonly wantsDecision = signal(false);
   /** In the editor tabs: the plan that the user asked for, and the timeline. */
   readonly shownPlan = signal<string | undefined>(undefined);
   readonly trace = signal<TraceView>({ lanes: [], steps: [], length: 0, runningSince: null });

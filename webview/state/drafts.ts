@@ -60,10 +60,11 @@ export class Drafts {
   }
 
   change(change: Partial<Draft>): void {
-    const draft = { ...this.current, ...change };
-    const { [this.key]: _, ...byChat } = this.saved.value.byChat;
-    if (draft.text || draft.chips.length) byChat[this.key] = draft;
-    this.saved.value = { ...this.saved.value, byChat };
+    this.store(this.key, { ...this.current, ...change });
+  }
+
+  setFor(chatId: string, draft: Draft): void {
+    this.store(chatId === this.chatId ? this.chatKey.value : chatId, draft);
   }
 
   /** Adds to the composer. A text goes above whatever the user has typed there. */
@@ -109,5 +110,11 @@ export class Drafts {
     if (draft.text.length <= LONGEST_REMEMBERED)
       this.saved.value = { ...this.saved.value, sent: [...new Set([draft.text, ...sent])].slice(0, MOST_REMEMBERED) };
     return draft;
+  }
+
+  private store(key: string, draft: Draft): void {
+    const { [key]: _, ...byChat } = this.saved.value.byChat;
+    if (draft.text || draft.chips.length) byChat[key] = draft;
+    this.saved.value = { ...this.saved.value, byChat };
   }
 }

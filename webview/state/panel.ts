@@ -66,15 +66,14 @@ export class Panel {
           if (message.replaces) this.drafts.edit(message.replaces);
           this.drafts.offer(message);
           break;
+        case 'setDraft':
+          this.drafts.setFor(message.chatId, message.draft);
+          break;
         case 'editorChip':
           this.drafts.editorChip.value = message.chip;
           break;
         case 'mentions':
           this.mentions.value = message;
-          break;
-        case 'focusDecision':
-          this.history.value = null;
-          if (this.chat.value) this.chat.value.wantsDecision.value = true;
           break;
         case 'focusComposer':
           this.history.value = null;
