@@ -37,7 +37,7 @@ test('agents read, search and edit unsaved text, which is saved before a command
   const request = await ask(editor, [
     calls(call('read', { file_path: 'dirty.txt' }), call('grep', { pattern: 'unsaved' })),
     calls(edit('dirty.txt', 'old', 'new')),
-    calls(call('bash', { command: 'cat dirty.txt' })),
+    calls(call('bash', { command: 'tee < dirty.txt' })),
   ]);
   await expect.poll(() => editor.editorText()).toBe('one\nnew\nunsaved');
   expect(editor.project.read('dirty.txt')).toBe('one\r\nold\r\n');
@@ -54,7 +54,6 @@ test('unsaved text is not saved for a command if that would destroy bytes', asyn
   await editor.openFile('undecodable.txt');
   await editor.type('unsaved');
   const request = await ask(editor, [calls(call('bash', { command: 'true' }))]);
-  await clickInPanel(editor, 'Allow');
   expect((await request.finished())[0].text).toContain('undecodable.txt could not be saved');
   expect(editor.project.bytes('undecodable.txt').toString('latin1')).toBe('caf\xe9\n');
 });

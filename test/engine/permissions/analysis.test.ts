@@ -136,23 +136,38 @@ test.each(['bash', 'powershell'])(
   },
 );
 
+const SCRIPTS = [
+  "aa <<'E' | bb\ncc\nE\ndd",
+  'aa <<E > o && bb x\ncc\nE\n',
+  'for f in a b; do aa "$f" $f; done; bb',
+  'if aa; then bb x; else cc; fi',
+  '{ aa; bb x; } > o',
+  '! (aa x; bb) 2>&1 | cc',
+  'aa \'x y\' "z w" q\\ r # cc\nbb',
+  'echo $(aa x) `bb y` "$(cc)"',
+  '[ -f ab ] && X=1 aa x >o y',
+  'aa {x,y}z a* [a]b',
+];
+
 // Bash is given only made-up programs, no PATH and an empty folder, and says what it would have started.
 test.runIf(process.platform === 'linux')(
   'what is understood is what Bash itself makes of the text',
   async () => {
     const { analyse, project } = await startJudging();
     const folder = project.at('empty');
-    const report = `PATH=/nowhere; command_not_found_handle() { local IFS=$'\\1'; printf '%s\\0' "$*" >&3; }; eval "$0"; wait`;
+    // Without new lines each report is one write, which no other process can come into.
+    const report = `PATH=/nowhere; command_not_found_handle() { local IFS=$'\\1'; local all="$*"; printf '%s\\0' "\${all//$'\\n'/ }" >&3; }; eval "$0"; wait`;
     let compared = 0;
-    const texts = textOf([...SYNTAX.filter((piece) => piece !== '~'), ...Array(6).fill(['aa', ' bb ']).flat()], 9);
-    const property = fc.asyncProperty(texts, async (rest) => {
+    const pieces = textOf([...SYNTAX.filter((piece) => piece !== '~'), 'aa'], 2);
+    const property = fc.asyncProperty(fc.constantFrom(...SCRIPTS), fc.nat(40), pieces, async (script, at, inserted) => {
+      const text = script.slice(0, at) + inserted + script.slice(at);
       fs.rmSync(folder, { recursive: true, force: true });
       makeProject({ ab: '' }, folder);
-      const { parts } = await analyse(`aa ${rest}`, folder);
+      const { parts } = await analyse(text, folder);
       if (parts.some(({ unclear }) => unclear)) return;
       compared++;
       const stdio = ['ignore', 'ignore', 'ignore', 'pipe'];
-      const { output } = spawnSync('bash', ['-c', report, `aa ${rest}`], {
+      const { output } = spawnSync('bash', ['-c', report, text], {
         cwd: folder,
         stdio,
         env: { PATH: process.env.PATH },
@@ -162,10 +177,13 @@ test.runIf(process.platform === 'linux')(
         expect.arrayContaining(made.map((name) => `${folder}/${name}`)),
       );
       // A wildcard may match what the command itself has just made.
-      if (made.length && /[*?[]/.test(rest)) return;
+      if (made.length && /[*?[]/.test(text)) return;
       const started = String(output[3]).split('\0').slice(0, -1);
       const programs = parts.map(({ words }) =>
-        words.slice(words.findIndex((word) => !/^\w+=/.test(word))).join('\x01'),
+        words
+          .slice(words.findIndex((word) => !/^\w+=/.test(word)))
+          .join('\x01')
+          .replaceAll('\n', ' '),
       );
       expect(programs).toEqual(expect.arrayContaining(started));
     });
