@@ -5,6 +5,7 @@ import { Chat } from './chat';
 import { movedTo } from './history/portable';
 import { searchChats } from './history/search';
 import type { Host } from './host';
+import { noteSave } from './plans/steering';
 import { messageOf, Problem } from './problem';
 import { HeldElsewhere, NewerFormat } from './session/log';
 import { readSummary, summarise } from './session/summary';
@@ -17,7 +18,14 @@ const IMPORTED =
 export class Chats {
   private readonly opened = new Map<string, Chat>();
 
-  constructor(readonly host: Host) {}
+  private readonly stopListening: () => void;
+
+  constructor(readonly host: Host) {
+    this.stopListening = host.ports.files.onSaved((file, bytes) => {
+      // A chat that is at work in another window cannot be written to here.
+      for (const { log } of this.opened.values()) noteSave(log, file, bytes).catch(() => {});
+    });
+  }
 
   /** Nothing is stored until its first request. */
   create(): Chat {
@@ -140,6 +148,7 @@ export class Chats {
 
   /** For a host that is closing. Open previews stay open. */
   async close(): Promise<void> {
+    this.stopListening();
     await Promise.all([...this.opened.values()].map(windDown));
     await Promise.all([this.host.mcp.close(), this.host.commands.settled()]);
   }

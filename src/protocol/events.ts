@@ -205,6 +205,8 @@ export const ChatEvent = z.discriminatedUnion('type', [
     /** It ran on the user's files, not in the plan's copy. */
     inWorkspace: z.boolean().optional(),
   }),
+  /** The user saved a file that a plan's check has covered. */
+  z.object({ ...stamp, type: z.literal('plan.touched'), file: z.string(), blob: z.string() }),
   /** `obstacle`: why its work did not land. */
   z.object({ ...stamp, type: z.literal('plan.ended'), planId: z.string(), obstacle: z.string().optional() }),
   /** A `verify` command, which the product runs itself. */

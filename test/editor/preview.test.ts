@@ -221,8 +221,8 @@ test('Latin-1, mixed line endings and a missing final newline keep their bytes',
   await expect.poll(() => ['latin1.txt', 'crlf.txt'].map((name) => editor.project.bytes(name))).toEqual(before);
 });
 
-test('an open preview survives a reload', async () => {
-  await ask(editor, [calls(...threeEdits('reload.txt'))]);
+test('an open preview survives a reload, and the run is resumed', async () => {
+  const { finished } = await ask(editor, [calls(...threeEdits('reload.txt'))]);
   await expect.poll(() => lensesOf(editor, 'Accept').count()).toBe(3);
   await editor.reload();
   await expect.poll(() => lensesOf(editor, 'Accept').count()).toBe(3);
@@ -230,4 +230,6 @@ test('an open preview survives a reload', async () => {
   expect(editor.project.read('reload.txt')).toBe(lines());
   await editor.clickEditorAction('Accept');
   await expectFile(editor, 'reload.txt').toBe(lines({ 3: 'first', 13: 'second', 23: 'third' }));
+  await clickInPanel(editor, 'Resume');
+  expect((await finished()).map(({ failed }) => failed)).toEqual([false, false, false]);
 });

@@ -57,7 +57,8 @@ function verificationOf({ checked, written, running }: Plan, preview: Preview | 
   const isAsChecked = ([file, blob]: [string, string | null]): boolean => {
     const proposed = preview?.changes.filter((change) => change.file === file) ?? [];
     const isUndecided = proposed.length > 0 && proposed.flatMap(partsOf).every((part) => !preview?.decisions.has(part));
-    if (isUndecided) return (proposed.at(-1)?.after?.blob ?? null) === blob;
+    const hasSameBase = !written.has(file) || written.get(file) === (proposed[0]?.before?.blob ?? null);
+    if (isUndecided) return hasSameBase && (proposed.at(-1)?.after?.blob ?? null) === blob;
     return written.has(file) ? written.get(file) === blob : checked.inWorkspace || running;
   };
   return Object.entries(checked.files).every(isAsChecked) ? 'passed' : 'stale';

@@ -61,6 +61,9 @@ export class Plans {
       case 'plan.checked':
         if (plan) Object.assign(plan, { checked: event, written: new Map() });
         break;
+      case 'plan.touched':
+        for (const { written } of this.all.values()) written.set(event.file, event.blob);
+        break;
       case 'plan.ended':
         if (plan) end(Object.assign(plan, { ended: event }));
         break;

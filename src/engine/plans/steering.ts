@@ -1,5 +1,6 @@
 import type { ChatParts, Seat } from '../agent/run';
 import { Problem } from '../problem';
+import type { ChatLog } from '../session/log';
 import { Stop } from '../stopping';
 import { runCheck } from '../team/checks';
 import type { NodeProgress, Plan } from './plans';
@@ -20,10 +21,11 @@ function nodeOf(plan: Plan, nodeId: string): NodeProgress {
 
 export async function cancelNode(chat: ChatParts, planId: string, nodeId: string): Promise<void> {
   const { log, tree } = chat;
-  const { state, children } = nodeOf(planOf(chat, planId), nodeId);
+  const plan = planOf(chat, planId);
+  const { state, children } = nodeOf(plan, nodeId);
   const reason = 'The user cancelled this task.';
-  if (state === 'running') await tree.stop(children.at(-1) ?? '', new Stop('cancelled', reason));
-  else if (state === 'blocked' || state === 'ready') {
+  if (state === 'running' && plan.running) await tree.stop(children.at(-1) ?? '', new Stop('cancelled', reason));
+  else if (state === 'blocked' || state === 'ready' || state === 'running') {
     await log.hold(() => log.append({ type: 'plan.node', planId, nodeId, state: 'failed', result: reason }));
   }
 }
@@ -37,6 +39,12 @@ export async function retryNode(chat: ChatParts, planId: string, nodeId: string)
     plan.running && [...plan.progress.values()].some(({ state }) => state === 'running' || state === 'ready');
   if (isLive) await log.hold(() => log.append({ type: 'plan.node', planId, nodeId, state: 'blocked' }));
   return isLive;
+}
+
+/** A save can leave a plan no longer verified, or make it so again. */
+export async function noteSave(log: ChatLog, file: string, bytes: Buffer): Promise<void> {
+  if (![...log.state.plans.all.values()].some(({ checked }) => checked?.passed && file in checked.files)) return;
+  await log.hold(() => log.append({ type: 'plan.touched', file, blob: log.store.blobs.put(bytes) }));
 }
 
 /** Runs the plan's check on the workspace as it now is. The user's click is its approval. */

@@ -147,11 +147,11 @@ describe('a check', () => {
 
 describe('a landing', () => {
   /** A checked plan whose preview is open. */
-  async function previewed() {
+  async function previewed(ports = undefined) {
     const world = await startPlan(
       [node('a'), node('b')],
       { a: [calls(edit('a.txt', 'one', 'ONE'))], b: [calls(edit('a.txt', 'three', 'THREE'), write('b.txt', 'b'))] },
-      { files, attended: true, verify: 'grep -q ONE a.txt && node -p 1' },
+      { files, ports, attended: true, verify: 'grep -q ONE a.txt && node -p 1' },
     );
     const [asked, opened, done] = [world.nextApproval(), nextEvent(world.chat, 'preview.opened'), world.run()];
     await world.chat.approvals.answer((await asked).id, true);
@@ -181,6 +181,23 @@ describe('a landing', () => {
     await chat.review.accept(preview.id, ALL);
     await done;
     expect([project.read('a.txt'), view().verification]).toEqual([lines('ONE typed THREE'), 'stale']);
+  });
+
+  test('is not verified while the user has saved other text in one of its files, before or after accepting', async () => {
+    const listeners = new Set();
+    const onSaved = (listener) => listeners.add(listener) && (() => listeners.delete(listener));
+    const { chat, project, preview, done, view } = await previewed(({ files }) => ({
+      files: Object.assign(Object.create(files), { onSaved }),
+    }));
+    const afterSaving = (words) => {
+      project.write('a.txt', lines(words));
+      for (const listener of listeners) listener(project.at('a.txt'), project.bytes('a.txt'));
+      return view().verification;
+    };
+    expect(['one typed three', 'one two three'].map(afterSaving)).toEqual(['stale', 'passed']);
+    await chat.review.accept(preview.id, ALL);
+    await done;
+    expect(['ONE typed THREE', 'ONE two THREE'].map(afterSaving)).toEqual(['stale', 'passed']);
   });
 
   test('is not verified once part of it is rejected', async () => {

@@ -99,6 +99,13 @@ test('a new message in place of a resume keeps the private work, and the lead ca
   expect([state.wasInterrupted, offersResume(chat)]).toEqual([false, false]);
 });
 
+test('a node that the user cancels while its plan is interrupted is not resumed', async () => {
+  const { world, chat } = await halfDonePlan();
+  await chat.cancelNode(world.view().id, 'b');
+  await chat.resume();
+  expect([Object.keys(treeOf(world.project.root)), world.asked('b').length]).toEqual([['a'], 2]);
+});
+
 test('an export carries the results of a resumed run, and nothing to resume', async () => {
   const { world, chat } = await halfDonePlan();
   const imported = async () => {
