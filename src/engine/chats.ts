@@ -150,7 +150,7 @@ export class Chats {
   async close(): Promise<void> {
     this.stopListening();
     await Promise.all([...this.opened.values()].map(windDown));
-    await Promise.all([this.host.mcp.close(), this.host.commands.settled()]);
+    await Promise.all([this.host.mcp.close(), this.host.unawaitedHooks.close(), this.host.commands.settled()]);
   }
 
   private find(id: string): Chat {

@@ -1,6 +1,7 @@
 import { Finder } from './attach/finder';
 import { CommandWatch } from './changes/command-watch';
 import { FileQueue } from './changes/file-queue';
+import { UnawaitedHooks } from './hooks/unawaited';
 import { McpServers } from './mcp/servers';
 import { Models } from './models/models';
 import type { Ports } from './ports';
@@ -20,6 +21,7 @@ export class Host {
   readonly finder: Finder;
   readonly mcp: McpServers;
   readonly writers = new Writers();
+  readonly unawaitedHooks = new UnawaitedHooks();
   readonly fileQueue = new FileQueue();
   readonly gate = new Gate(() => this.ports.settings().concurrency);
   readonly degraded = new Degraded();

@@ -36,7 +36,8 @@ export function matching(seat: Seat, event: HookEvent, fields: Firing['fields'],
 export async function fire(seat: Seat, firings: Firing[], mayWrite = false): Promise<Answer[]> {
   const distinct = new Map(firings.map((one) => [JSON.stringify([one.hook.command, one.hook.root, one.fields]), one]));
   const awaited = [...distinct.values()].filter(({ hook }) => !hook.isAsync);
-  for (const firing of distinct.values()) if (firing.hook.isAsync) run(seat, firing, false).catch(() => {});
+  for (const firing of distinct.values())
+    if (firing.hook.isAsync) seat.chat.host.unawaitedHooks.start((signal) => run({ ...seat, signal }, firing, false));
   return Promise.all(awaited.map((firing) => answerTo(seat, firing, mayWrite)));
 }
 

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { isObject } from '../../protocol/json';
 import { type McpDefinition, McpInput, McpServerSettings } from '../../protocol/mcp';
 import type { Shipped } from '../../protocol/trust';
 import { Problem } from '../problem';
@@ -10,10 +11,6 @@ type Json = Record<string, unknown>;
 type Origin = Pick<McpDefinition, 'file' | 'root' | 'shipped'>;
 
 const TYPES: Record<string, string> = { local: 'stdio', remote: 'http', streamablehttp: 'http' };
-
-function isObject(value: unknown): value is Json {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 /** People write ports and flags as numbers and booleans. */
 function asTexts(value: unknown): unknown {

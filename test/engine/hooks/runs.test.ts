@@ -102,3 +102,20 @@ test('hooks hear of a compaction, can block it, and can add to what follows it',
   expect(heard().at(-1)).toMatchObject({ trigger: 'manual', custom_instructions: 'the tests' });
   expect(model.requests.at(-1).userText).toMatch(/A summary\..*Remember the tabs\./s);
 });
+
+test('nothing waits for an async hook, and its arguments reach it as they are written', async () => {
+  const script = 'until [ -e go ]; do sleep 0.02; done; printf %s "$1" > said; exit 2';
+  const hook = on('', 'sh', { async: true, args: ['-c', script, 'hook', "it's $HOME"] });
+  const { chat, project, model } = await withHooks({ Stop: [hook] });
+  expect(await chat.send('Work.')).toMatchObject({ outcome: 'completed' });
+  project.write('go', '');
+  await vi.waitFor(() => expect(project.read('said')).toBe("it's $HOME"), { timeout: 10_000 });
+  expect(model.requests).toHaveLength(1);
+});
+
+test('tutti run ends with its work, and leaves no async hook behind', async () => {
+  const sleep = uniqueSleep();
+  const { cli } = await withHooks({ Stop: [on('', sleep.command, { async: true })] });
+  expect((await cli(['run', 'Work.'])).code).toBe(0);
+  await vi.waitFor(() => expect(sleep.running()).toBe(0), { timeout: 10_000 });
+});

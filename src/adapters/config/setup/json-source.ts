@@ -1,14 +1,11 @@
 import type { JSONPath } from 'jsonc-parser';
+import { isObject } from '../../../protocol/json';
 import type { SetupProblem } from '../../../protocol/setup';
 import { jsonObjectOf, lineOfKey } from '../json-file';
 import type { Source } from './source';
 
 /** Finding a line parses the file again. */
 const MOST_PROBLEMS = 50;
-
-export function isObject(value: unknown): value is Record<string, unknown> {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
-}
 
 /** A JSON file of which some parts may be of use although others are not. */
 export class JsonSource {

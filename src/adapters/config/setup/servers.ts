@@ -2,9 +2,10 @@
 import type { JSONPath } from 'jsonc-parser';
 import { definitionOf, forApproval } from '../../../engine/mcp/definitions';
 import { messageOf } from '../../../engine/problem';
+import { isObject } from '../../../protocol/json';
 import type { McpDefinition } from '../../../protocol/mcp';
 import type { Setup } from '../../../protocol/setup';
-import { isObject, JsonSource } from './json-source';
+import { JsonSource } from './json-source';
 import type { Reader, Source } from './source';
 
 const MOST_SERVERS = 200;
