@@ -28,6 +28,8 @@ export interface Ports {
   mcp: Mcp;
   trust: Trust;
   savedRules: SavedRules;
+  /** Where Tutti keeps the user's settings, rules and chats. */
+  tuttiHome: string;
   /** What `~` stands for. */
   userHome: string;
   setup: SetupFiles;

@@ -50,6 +50,7 @@ export function nodePorts({ home, env, network, storedKey, ownProviders, ownsPro
     shell: new SystemShell([home.folder], undefined, ownsProcess),
     git: repositories,
     savedRules: new StoredRules(home, own.roots[0].path),
+    tuttiHome: home.folder,
     userHome: userFolders(home.folder, env).home ?? os.homedir(),
     storage: new DiskStorage(home, own.roots[0].path, quota),
     snapshots,

@@ -117,10 +117,15 @@ export class PathRules {
   }
 
   private ifControl(place: Place): Verdict {
-    const { paths } = this.seat.chat.host;
+    const { paths, ports } = this.seat.chat.host;
     const relative = place.root && paths.inside(place.root.path, place.file);
-    if (!controlsTools(relative ?? withForwardSlashes(place.file)) || isPlanFile(relative)) return ALLOWED;
+    if (isPlanFile(relative)) return ALLOWED;
     const reason = `${place.label} configures git, an agent or the editor.`;
+    if (!controlsTools(relative ?? withForwardSlashes(place.file))) {
+      // Tutti's home may have any name, and may be inside the workspace. A workspace inside it is just a workspace.
+      const isInHome = (file: string): boolean => paths.inside(ports.tuttiHome, file) !== undefined;
+      return isInHome(place.file) && !(place.root && isInHome(place.root.path)) ? { action: 'ask', reason } : ALLOWED;
+    }
     return this.guard(place, WRITERS, controlsTools, { action: 'ask', reason, offer: offerFor(place, WRITERS) });
   }
 

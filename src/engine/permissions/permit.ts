@@ -17,6 +17,9 @@ const MOST_REASONS = 5;
 const JUDGED_LATER = ['task', 'web_fetch'];
 const LEAVE_THE_MACHINE = ['web_fetch', 'web_search'];
 
+export const RESTRICTED =
+  'The editor is in Restricted Mode: nothing can be changed, run or fetched until the user trusts this folder.';
+
 type HookVerdict = { action: 'allow' } | { action: 'ask'; reason: string };
 
 export interface JudgedCall {
@@ -131,6 +134,7 @@ export async function judgeCommand(
   seat: Seat,
   { command, cwd, outsideSandbox, isApproved }: CommandRequest,
 ): Promise<{ verdicts: Verdict[]; confined: boolean; analysis: Analysis }> {
+  if (seat.chat.host.ports.trust.isRestricted()) throw new Refusal(RESTRICTED);
   const analysis = await analyseCommand(seat, command, cwd);
   const beyondReading = seat.rights !== 'write' && analysis.parts.find((part) => !isHarmless({ parts: [part] }));
   if (beyondReading) {

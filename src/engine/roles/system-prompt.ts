@@ -6,7 +6,7 @@ import gemini from './prompts/family-gemini.md';
 import gpt from './prompts/family-gpt.md';
 import leading from './prompts/leading.md';
 import reporting from './prompts/reporting.md';
-import { delegatesOf, type Role } from './roles';
+import type { Role } from './roles';
 
 /** What a lead of each family of models most needs to be told. */
 const FAMILIES: [RegExp, string][] = [
@@ -23,11 +23,11 @@ export function instructionsFor(
   role: Role,
   depth: number,
   model: string,
+  callable: Role[],
   settings: Settings,
   priceClassOf: PriceClass,
 ): string {
   const family = FAMILIES.find(([pattern]) => pattern.test(model))?.[1] ?? '';
-  const callable = delegatesOf(role, depth, settings);
   const sections = [
     role.prompt,
     ...(callable.length ? [delegating, delegationTable(callable, settings, priceClassOf)] : []),

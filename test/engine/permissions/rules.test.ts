@@ -129,6 +129,12 @@ describe('defaults', () => {
     expect(fs.readdirSync(project.root)).toEqual(['.env.example']);
   });
 
+  test("Tutti's own home asks, whatever its name and whatever opens the folders outside", async () => {
+    const { texts, home, subjects } = await startAsked({ rules: ['allow external_directory'] });
+    await texts(write(`${home}/AGENTS.md`), write(`${scratchFolder()}/free.txt`));
+    expect(subjects()).toEqual([`${home}/AGENTS.md`]);
+  });
+
   test('a rule that names them does', async () => {
     const home = makeProject({ 'notes/a.txt': 'noted\n', 'other/b.txt': 'other\n', 'notes/id_rsa': 'key\n' });
     const { texts, subjects } = await startAsked({
@@ -178,12 +184,13 @@ describe('defaults', () => {
 
 describe('the tree', () => {
   test('a task rule is about the role that is called', async () => {
-    const { texts, asked, children } = await startAsked({ rules: ['deny task coder', 'ask task adv*'] });
+    const { texts, asked, children, model } = await startAsked({ rules: ['deny task coder', 'ask task adv*'] });
     const [coder, advisor] = await texts(task('coder', 'A'), task('advisor', 'B'));
     expect(coder).toContain('deny task "coder"');
     expect(advisor).toContain('The user refused');
     expect(asked).toMatchObject([{ kind: 'task', subject: 'advisor' }]);
     expect(children()).toEqual([]);
+    expect(JSON.stringify(model.requests[0].body.system)).toMatch(/^(?!.*- coder).*- advisor/);
   });
 
   test("a grandchild has the narrowest of its line's rules, and its request reaches the user", async () => {

@@ -72,10 +72,10 @@ test("a repository's rule lifts no built-in denial even once trusted, and its as
 
 test('in Restricted Mode every agent reads and answers, and nothing more', async () => {
   const attempts = [write('made.txt'), bash('touch ran'), bash('ls'), call('web_fetch', { url: 'x' })];
-  const { run, resultsOf, project } = await startAsked({
+  const { run, resultsOf, project, model } = await startAsked({
     attended: false,
     rules: ['allow *'],
-    files: { 'a.txt': 'text\n' },
+    files: { 'a.txt': 'text\n', '.tutti/commands/look.md': 'See !`cat a.txt`' },
     script: { LEAD: [calls(read('a.txt'), ...attempts, task('coder', 'CHILD'))], CHILD: [calls(...attempts)] },
     ports: ({ trust }) => ({ trust: Object.assign(trust, { isRestricted: () => true }) }),
   });
@@ -85,4 +85,7 @@ test('in Restricted Mode every agent reads and answers, and nothing more', async
   const refusals = [...others.slice(0, 4), ...resultsOf('CHILD')];
   expect(refusals).toEqual(Array(8).fill(expect.stringContaining('You have no tool named')));
   expect([project.exists('ran'), project.exists('made.txt')]).toEqual([false, false]);
+  expect(JSON.stringify(model.requests[0].body.system)).toContain('Restricted Mode');
+  await run('/look');
+  expect(model.requests.at(-1).newText).toContain('`cat a.txt` was not run');
 });
