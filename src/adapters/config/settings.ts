@@ -3,7 +3,8 @@ import { MCP_PREFIX } from '../../engine/mcp/names';
 import type { Trust } from '../../engine/ports';
 import { BadLine, Problem } from '../../engine/problem';
 import { ROLE_NAMES, roles } from '../../engine/roles/roles';
-import { TOOL_NAMES } from '../../engine/tools/catalogue';
+import { RULE_TOOLS, TOOL_NAMES } from '../../engine/tools/catalogue';
+import type { Rule } from '../../protocol/permissions';
 import { Settings } from '../../protocol/settings';
 import type { AgentFile } from '../../protocol/setup';
 import type { Home } from '../node/home';
@@ -68,9 +69,14 @@ function checkedLayer({ $schema: _editorHint, ...layer }: Layer, source: string,
   if (!Object.keys(layer).length) return layer;
   const { data, error } = ConfigFile.safeParse(layer);
   const faults = (error?.issues ?? []).flatMap(faultsOf);
-  for (const [name, { tools = [], delegates = [] }] of Object.entries(data?.roles ?? {})) {
+  faults.push(...unknownInRules(data?.permissions).map((cause) => ({ keys: ['permissions'], cause })));
+  for (const [name, { tools = [], delegates = [], permissions }] of Object.entries(data?.roles ?? {})) {
     const ownTools = tools.filter((tool) => !tool.includes(MCP_PREFIX));
-    const causes = [...unknown('role', [name, ...delegates], roleNames), ...unknown('tool', ownTools, TOOL_NAMES)];
+    const causes = [
+      ...unknown('role', [name, ...delegates], roleNames),
+      ...unknown('tool', ownTools, TOOL_NAMES),
+      ...unknownInRules(permissions),
+    ];
     faults.push(...causes.map((cause) => ({ keys: ['roles', name], cause })));
   }
   const [first] = faults;
@@ -80,4 +86,14 @@ function checkedLayer({ $schema: _editorHint, ...layer }: Layer, source: string,
   if (first) throw new Problem(`${source}: ${causes}`);
   const { mcpServers: _servers, hooks: _hooks, ...settings } = layer;
   return settings;
+}
+
+/** A denial for a tool that does not exist would silently protect nothing. */
+function unknownInRules(rules: readonly Rule[] = []): string[] {
+  const names = rules.map(({ tool }) => tool.toLowerCase());
+  return unknown(
+    'tool',
+    names.filter((name) => !name.includes('*') && !name.startsWith(MCP_PREFIX)),
+    RULE_TOOLS,
+  );
 }

@@ -1,5 +1,7 @@
 import type { Seat, Tool } from '../agent/run';
 import { MCP_PREFIX } from '../mcp/names';
+import { OUTSIDE_SANDBOX } from '../permissions/command-rules';
+import { EXTERNAL } from '../permissions/path-rules';
 import { mayUse } from '../permissions/permit';
 import { callableBy } from '../team/assignment';
 import { askParent } from './ask-parent';
@@ -43,6 +45,14 @@ const TOOLS: readonly Tool[] = [
 const DELEGATING: readonly Tool[] = [task, parallelTasks, tasks, changePlan];
 
 export const TOOL_NAMES: readonly string[] = TOOLS.map(({ name }) => name);
+
+/** What a rule's `tool` can be, apart from wildcards and MCP tools. */
+export const RULE_TOOLS: readonly string[] = [
+  ...TOOL_NAMES,
+  ...DELEGATING.map(({ name }) => name),
+  EXTERNAL,
+  OUTSIDE_SANDBOX,
+];
 
 /** An agent is not offered a tool that its rights, its rules or its place in the tree would refuse. */
 export function toolsOf(seat: Seat): Tool[] {

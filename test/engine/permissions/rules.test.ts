@@ -118,6 +118,13 @@ test('a tool without a path asks by its name', async () => {
   expect(asked).toMatchObject([{ kind: 'tool', rules: [{ tool: 'todo' }] }]);
 });
 
+test('a rule for a misspelt tool is an error, with its place and the right name', async () => {
+  const { chats } = await startAsked({ rules: ['deny Bash', 'deny mcp__docs__find', 'deny WebFetch'] });
+  expect(() => chats.host.ports.settings()).toThrow(
+    /config\.json, line 1: "webfetch" is not a tool\. Write "web_fetch"\.$/,
+  );
+});
+
 describe('defaults', () => {
   const guarded = ['.env.local', '.git/hooks/pre-commit', '.vscode/tasks.json', '.tutti/config.json', '.mcp.json'];
 
