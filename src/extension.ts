@@ -21,6 +21,7 @@ import { Marks } from './vscode/review/marks';
 import { ReviewCommands } from './vscode/review/review-commands';
 import { TrialTerminals } from './vscode/review/trial-terminals';
 import { UndoActions } from './vscode/review/undo-actions';
+import { followSetup } from './vscode/setup';
 import { SourceControlActions } from './vscode/source-control';
 import { showInStatusBar } from './vscode/status-bar';
 import { Tab, TimelineTab } from './vscode/tabs';
@@ -70,6 +71,7 @@ export function activate(context: vscode.ExtensionContext): void {
     trials,
     new Marks(current),
     followCommits(current),
+    followSetup(current),
     callForAttention(current, panel),
     showInStatusBar(current),
     offerQuickFixes(),

@@ -14,6 +14,7 @@ import type { Diffs } from './review/diffs';
 import type { ReviewCommands } from './review/review-commands';
 import type { TrialTerminals } from './review/trial-terminals';
 import type { UndoActions } from './review/undo-actions';
+import { inspectSetup } from './setup';
 import type { SourceControlActions } from './source-control';
 import type { Tab } from './tabs';
 import type { TeamActions } from './team-actions';
@@ -66,6 +67,7 @@ export function registerCommands(actions: Actions): vscode.Disposable {
     importChat: () => history.import(),
     compact: () => current.require().chat.send('/compact'),
     openMemory: () => openMemory(current.require().ports),
+    inspectSetup: () => inspectSetup(current.require().chats.host),
     manageServers: () => manageServers(current.require().chats.host),
     stop: () => chat.stop(),
     resume: () => chat.resume(),
