@@ -34,14 +34,14 @@ export class ModelPicker {
     return offer('The model that leads this chat', items);
   }
 
-  /** What the provider lists; if it will not, what the table has. */
+  /** What the provider lists; if it lists none, what the table has. */
   private async sectionOf(name: string, present: string): Promise<vscode.QuickPickItem[]> {
     const { ports, chats } = this.current.require();
     const provider = ports.providers().get(name);
     if (!provider) return [];
     const known = Object.keys(KNOWN_MODELS).flatMap((model) => (providerOf(model) === name ? { id: idOf(model) } : []));
     const { listed, trouble } = await listModels(provider).then(
-      (found) => ({ listed: found, trouble: [] }),
+      (found) => ({ listed: found.length ? found : known, trouble: [] }),
       (error) => ({ listed: known, trouble: [{ label: `$(warning) ${provider.label}`, detail: messageOf(error) }] }),
     );
     const items = listed.map((listing) => {

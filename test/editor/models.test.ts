@@ -1,6 +1,8 @@
+import { once } from 'node:events';
 import fs from 'node:fs';
+import http from 'node:http';
 import path from 'node:path';
-import { expect, test } from 'vitest';
+import { afterAll, expect, test } from 'vitest';
 import { call, calls, DUMMY_KEY } from '../support/model-server';
 import { addressOf } from '../support/provider-addresses';
 import { ask, clickInPanel, send } from './chatting';
@@ -55,7 +57,21 @@ function activate(vscode) {
   });
 }
 
+/** Serves only requests that treat it as a proxy. The editor sends none for 127.0.0.1 to one, hence its address. */
+const proxy = http.createServer((incoming, response) => {
+  if (!incoming.url.startsWith(proxied)) return void response.writeHead(400).end('Not through the proxy');
+  const { method, headers } = incoming;
+  const onward = http.request(incoming.url.replace(proxied, editor.model.url), { method, headers }, (answer) =>
+    answer.pipe(response.writeHead(answer.statusCode, answer.headers)),
+  );
+  incoming.pipe(onward);
+});
+await once(proxy.listen(0, '127.0.0.2'), 'listening');
+const proxied = `http://127.0.0.2:${proxy.address().port}`;
+afterAll(() => proxy.close().closeAllConnections());
+
 const editor = shareEditor({
+  settings: { 'http.proxy': proxied },
   files: { 'a.txt': 'apricot\n' },
   key: false,
   prepare({ env, model }) {
@@ -93,7 +109,7 @@ test("set-up offers what is there, and VS Code's own model works with one click"
   expect(editor.model.requests).toEqual([]);
 });
 
-test('the palette connects more providers, and names a wrong key', async () => {
+test("the palette connects more providers, through the editor's proxy, and names a wrong key", async () => {
   await editor.runCommand('Tutti: Connect a Provider');
   await editor.pick('OpenAI');
   await notified('OpenAI is connected');
@@ -102,7 +118,7 @@ test('the palette connects more providers, and names a wrong key', async () => {
   await editor.quickRows.filter({ hasText: 'connected' }).first().waitFor();
   await editor.screenshot('provider picker');
   await editor.answerInput('Connect a model provider', 'Another server');
-  await editor.answerInput('address', addressOf(editor.model.url, 'work'));
+  await editor.answerInput('address', addressOf(proxied, 'work'));
   await editor.answerInput('A name for it', 'work');
   await editor.answerInput('work API key', 'wrong-key');
   await notified('work did not accept the API key');

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
 import { retryDelay } from '../../../src/engine/models/retry';
 import { ModelProblem } from '../../../src/engine/problem';
 import { LiveView } from '../../../src/engine/session/live-view';
@@ -206,4 +206,32 @@ test.each([
   const { chat } = await withProviders([provider], { config, script: { LEAD: [plan], SLOW: [turn] } });
   await chat.send('LEAD');
   expect(chat.log.state.childrenOf(chat.id).map(({ status }) => status)).toEqual(['completed']);
+});
+
+test('a local model may take minutes to begin, and the panel shows the wait meanwhile', async () => {
+  const { chat, model } = await withProviders(['ollama'], { config: { model: 'ollama/m' } });
+  const [arrived, loaded] = [{}, {}].map((gate) =>
+    Object.assign(new Promise((open) => Object.assign(gate, { open })), gate),
+  );
+  vi.useFakeTimers({ toFake: ['setTimeout', 'clearTimeout'] });
+  onTestFinished(() => void vi.useRealTimers());
+  const view = new LiveView(
+    chat.log,
+    () => ({}),
+    () => {},
+  );
+  model.script = () => {
+    arrived.open();
+    return loaded;
+  };
+  const running = chat.send('Hello');
+  await arrived;
+  vi.advanceTimersByTime(599_000);
+  expect(view.snapshot().rows.at(-1)).toMatchObject({
+    text: 'Waiting for ollama/m to begin.',
+    wait: { next: 'Giving up' },
+  });
+  loaded.open({ text: 'Here.' });
+  expect(await running).toEqual({ outcome: 'completed', report: 'Here.' });
+  expect(view.snapshot().rows.filter(({ wait }) => wait)).toEqual([]);
 });

@@ -7,9 +7,11 @@ import {
   mediaTypeOf,
   must,
   onlyFields,
+  partsOf,
   piecesOf,
   resultOf,
   signatureOf,
+  textsOf,
   tokensOf,
   type Wire,
 } from './wire';
@@ -24,9 +26,6 @@ const REASONING_FIELDS = {
   llamacpp: 'reasoning_content',
   openrouter: 'reasoning reasoning_details',
 };
-
-const partsOf = ({ content }) => (typeof content === 'string' ? [{ text: content }] : (content ?? []));
-const textsOf = (message) => partsOf(message).flatMap((part) => part.text ?? []);
 
 /** Each call is answered at once, in order, by a message of its own. */
 export function checkAnswers(messages) {

@@ -6,9 +6,11 @@ import {
   mediaTypeOf,
   must,
   onlyFields,
+  partsOf,
   piecesOf,
   resultOf,
   signatureOf,
+  textsOf,
   tokensOf,
   type Wire,
 } from './wire';
@@ -16,8 +18,6 @@ import {
 const PARAMETERS = 'model input tools tool_choice stream store include reasoning max_output_tokens prompt_cache_key';
 const INCOMPLETE = { max_tokens: 'max_output_tokens', refusal: 'content_filter' };
 
-const partsOf = ({ content }) => (typeof content === 'string' ? [{ text: content }] : (content ?? []));
-const textsOf = (item) => partsOf(item).flatMap((part) => part.text ?? []);
 const isInstruction = ({ role }) => role === 'system' || role === 'developer';
 
 export function openAiError(status, message) {

@@ -75,3 +75,12 @@ export function resultOf(text) {
 export function mediaTypeOf(dataUrl) {
   return /^data:([^;]+);base64,./.exec(dataUrl)[1];
 }
+
+/** Of a message in either of OpenAI's formats. */
+export function partsOf({ content }) {
+  return typeof content === 'string' ? [{ text: content }] : (content ?? []);
+}
+
+export function textsOf(message) {
+  return partsOf(message).flatMap((part) => part.text ?? []);
+}
