@@ -35,6 +35,13 @@ test('the rule to offer covers the same kind of command, and no more', async () 
   for (const [command, offer] of OFFERS) expect((await analyse(command)).parts.at(-1).suggestion, command).toBe(offer);
 });
 
+test('a closed folder does not stop commands that merely run above it', async () => {
+  const permissions = [{ tool: 'read', pattern: 'docs/**', action: 'deny' }];
+  const { verdictOf } = await startJudging({ config: { permissions } });
+  const commands = ['git status', 'git commit -m Work', 'npx prettier *.json', 'cp -r . ../copy', 'grep -r Text .'];
+  expect(await Promise.all(commands.map(verdictOf))).toEqual(['allow', 'ask', 'ask', 'deny', 'deny']);
+});
+
 test('paths follow cd, wildcards and redirects', async () => {
   const { analyse, project } = await startJudging();
   const { parts } = await analyse('cd src && cat *.ts 2>/dev/null | tee ../all.txt >> log; cp ../README.md ../docs');

@@ -32,7 +32,10 @@ export async function partOf(around: Surroundings, invocation: Invocation, doing
   const listed = [...(await located(doing.lists)), ...(await located(invocation.listed, invocation.folders))].map(
     (file) => (isSecret(file) ? around.path.dirname(file) : file),
   );
-  const reads = [...listed, ...(await located(doing.reads)), ...(await redirected('reads'))];
+  // What a command that may write reads is taken to be copied whole, which a look at its own folder is not.
+  const isNearby = (file: string): boolean => invocation.folders.some((folder) => holds(around, folder, file));
+  const looksAt = doing.onlyReads && !assignments.length ? listed : listed.filter((file) => !isNearby(file));
+  const reads = [...looksAt, ...(await located(doing.reads)), ...(await redirected('reads'))];
   const { sweep, copies } = doing;
   const searches = await located(doing.searches);
   if (sweep && (sweep.paths.length || !sweep.prefersInput || !invocation.readsPipe)) {
@@ -74,6 +77,11 @@ export async function partOf(around: Surroundings, invocation: Invocation, doing
   };
 }
 
+function holds({ path }: Surroundings, folder: string, file: string): boolean {
+  const way = path.relative(folder, file);
+  return way.split(path.sep)[0] !== '..' && !path.isAbsolute(way);
+}
+
 function isSecret(file: string): boolean {
   return holdsSecrets(file.replaceAll('\\', '/'));
 }
@@ -82,9 +90,7 @@ async function dangerOf(around: Surroundings, emptied: string[], replaced: strin
   const { path, home } = around;
   for (const folder of emptied) {
     const { root } = path.parse(folder);
-    const holdsHome =
-      /^(?!\.\.([\\/]|$))/.test(path.relative(folder, home)) && !path.isAbsolute(path.relative(folder, home));
-    if (folder === root || holdsHome || SYSTEM_FOLDER.test(folder.slice(root.length)))
+    if (folder === root || holds(around, folder, home) || SYSTEM_FOLDER.test(folder.slice(root.length)))
       return { kind: 'wipe', would: `delete everything in ${folder}` };
   }
   for (const file of replaced) {
