@@ -15,6 +15,7 @@ import { Undo } from './changes/undo';
 import { Writer } from './changes/writer';
 import type { Host } from './host';
 import { Lead } from './lead';
+import { promptChoices } from './mcp/prompts';
 import { Approvals } from './permissions/approvals';
 import { PathRules } from './permissions/path-rules';
 import { isPlanFile } from './permissions/rights';
@@ -154,7 +155,7 @@ export class Chat {
       ...this.efforts(),
       leads: leads(ports.settings()).map(choiceOf),
       specialists: specialists(ports.settings()).map(choiceOf),
-      commands: commandsOf(ports.setup.current()).choices,
+      commands: [...commandsOf(ports.setup.current()).choices, ...promptChoices(this.host)],
       planFile: plan ? { file: plan.file, label: plan.label } : null,
       jobs: this.jobs.views(),
       sandbox: this.parts.sandbox.state,

@@ -1,7 +1,8 @@
 import type { Prompted, Setup, SkillFile } from '../../protocol/setup';
 import type { CommandChoice } from '../../protocol/view';
 import type { Seat } from '../agent/run';
-import { isListed, MCP_PREFIX } from '../mcp/names';
+import { isListed, MCP_PREFIX, serverOf } from '../mcp/names';
+import { textOfPrompt } from '../mcp/prompts';
 import { lineageOf } from '../permissions/rulebook';
 import { wishedModel } from '../roles/from-files';
 import { findRole, leads, narrower, pick, type Role, specialists } from '../roles/roles';
@@ -14,8 +15,12 @@ import { showSkill } from './skills';
 
 const LONGEST_DESCRIPTION = 120;
 
-const INIT: Prompted = {
+const BLANK: Omit<Prompted, 'name'> = {
   ...{ file: 'built in', from: 'tutti', shipped: false, notes: [], aliases: [], isTask: false, allowed: [] },
+  ...{ description: '', argumentHint: '', text: '' },
+};
+const INIT: Prompted = {
+  ...BLANK,
   name: 'init',
   description: 'Write an AGENTS.md for this project.',
   argumentHint: '[what to stress]',
@@ -53,11 +58,13 @@ export function commandsOf(setup: Setup): { commands: Prompted[]; choices: Comma
 /** A message that starts with a path, or with a name that no command has, is an ordinary message. */
 export function invocationIn(text: string, setup: Setup): Invocation | undefined {
   const [, name, typed = ''] = /^\s*\/([^\s/]+)(?:\s+(.*))?$/s.exec(text) ?? [];
+  if (name && serverOf(name)) return { command: { ...BLANK, name }, typed: typed.trim() };
   const command = name && findNamed(name, commandsOf(setup).commands);
   return command ? { command, typed: typed.trim() } : undefined;
 }
 
 export async function expandCommand(seat: Seat, { command, typed }: Invocation): Promise<string> {
+  if (serverOf(command.name)) return textOfPrompt(seat, command.name, typed);
   return 'folder' in command ? showSkill(seat, command, typed) : defused(await expand(seat, command, typed));
 }
 

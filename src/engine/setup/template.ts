@@ -16,13 +16,18 @@ export interface Filling {
   run(command: string): Promise<string>;
 }
 
+/** Quotation marks hold words together. */
+export function wordsOf(typed: string): string[] {
+  return [...typed.matchAll(/"([^"]*)"|'([^']*)'(?!\S)|\S+/g)].map(([all, one, other]) => one ?? other ?? all);
+}
+
 export function inlineCommands(text: string): string[] {
   return [...text.matchAll(INLINE_SHELL)].map(([, short, block = '']) => short ?? block);
 }
 
 /** Each part is filled in once, so nothing that the user typed or a command printed is read as a placeholder. */
 export async function fill(text: string, { typed, variables, quote, run }: Filling): Promise<string> {
-  const words = [...typed.matchAll(/"([^"]*)"|'([^']*)'(?!\S)|\S+/g)].map(([all, one, other]) => one ?? other ?? all);
+  const words = wordsOf(typed);
   const inputs = [...new Set([...text.matchAll(/\$\{input:(\w+)/g)].map(([, name]) => name))];
   // Claude Code now counts from $0; before, it counted from $1 as OpenCode does.
   const first = /\$0(?![\w]|[.,]\d)/.test(text) ? 0 : 1;

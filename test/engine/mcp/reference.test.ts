@@ -81,3 +81,15 @@ test('a read-only agent gets only the tools that say they only read', async () =
   expect(written).toEqual({ text: 'You do not have the right to use mcp__files__write_file.', failed: true });
   expect(read.text).toBe('one\n');
 });
+
+test("a server's prompts are commands, with their arguments in order", async () => {
+  const { chat, model } = await withServers({ all: EVERYTHING });
+  await chat.send('/mcp__all__args-prompt "New York" New York');
+  expect(model.requests[0].userText).toContain("What's weather in New York, New York?");
+  expect(chat.offers().commands).toContainEqual(
+    expect.objectContaining({ name: 'mcp__all__args-prompt', argumentHint: 'city [state]' }),
+  );
+  await expect(chat.send('/mcp__all__args-prompt')).rejects.toThrow('"city" is missing.');
+  await expect(chat.send('/mcp__all__none')).rejects.toThrow('Its server has: mcp__all__simple-prompt');
+  expect(model.requests).toHaveLength(1);
+});
