@@ -57,4 +57,5 @@ export const bashForReading = defineTool({
   ...bash,
   description: 'Run a read-only command, such as git log, git blame, ls or wc.',
   schema: z.strictObject({ command: z.string().min(1).max(LONGEST_COMMAND) }),
+  rare: true,
 });

@@ -181,7 +181,10 @@ test('switched off, nothing is cut until the user sends /compact', async () => {
   const { sessions, rows } = view.snapshot();
   expect(full.tokens).toBeGreaterThan(full.window);
   expect(sessions[0].context.tokens).toBeLessThan(7000);
-  expect(rows.at(-1)).toMatchObject({ kind: 'compaction', summary: 'SUMMARY of the work.', tokensBefore: full.tokens });
+  expect(rows.slice(-2)).toMatchObject([
+    { kind: 'compaction', summary: 'SUMMARY of the work.', tokensBefore: full.tokens },
+    { kind: 'closing' },
+  ]);
   expect(await run('Go on.')).toMatchObject({ outcome: 'completed' });
 });
 
