@@ -217,10 +217,14 @@ export class Chat {
 
   /** Carries on a run that was interrupted, and resolves when the whole tree is done. */
   resume(): Promise<RunResult> {
-    const { log } = this;
+    const { log, host } = this;
+    host.ports.setup.refresh();
     return log.hold(async () => {
       await this.writer.recover();
       if (this.busy || !log.state.wasInterrupted) throw new Problem('This chat has no interrupted run to resume.');
+      // Without a key, every task that was under way would fail.
+      const obstacle = host.models.provider(this.choices().model).obstacle();
+      if (obstacle) throw new Problem(obstacle.message, obstacle.remedy);
       await Promise.all([this.lead.resume(), this.workspace.adoptBranches()]);
       return this.finished();
     });

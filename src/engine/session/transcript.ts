@@ -215,7 +215,15 @@ export class Transcript {
 
   private openTool(id: string, sessionId: string, name: string, subject: string): void {
     this.openTools.add(id);
-    this.put(id, sessionId, { kind: 'tool', name, subject, state: 'running' });
+    // A call that is resumed keeps its child or its plan.
+    const earlier = this.rows.get(id);
+    this.put(id, sessionId, {
+      ...(earlier?.kind === 'tool' && earlier),
+      kind: 'tool',
+      name,
+      subject,
+      state: 'running',
+    });
   }
 
   /** Some servers reuse call ids from one reply to the next. */

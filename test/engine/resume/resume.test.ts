@@ -99,6 +99,15 @@ test('a new message in place of a resume keeps the private work, and the lead ca
   expect([state.wasInterrupted, offersResume(chat)]).toEqual([false, false]);
 });
 
+test('a resume without a key says so, and leaves the run as it was', async () => {
+  const { world } = await halfDonePlan();
+  const keyless = await world.cli(['resume', '--yes'], { env: { ANTHROPIC_API_KEY: '' } });
+  expect(keyless).toMatchObject({ code: 1, stderr: expect.stringContaining('ANTHROPIC_API_KEY') });
+  expect(await world.cli(['resume', '--yes'])).toMatchObject({ code: 0 });
+  expect(Object.keys(treeOf(world.project.root))).toEqual(['a', 'b', 'half']);
+  expect((await world.cli(['trace'])).stdout).toMatch(/ended: interrupted.*task b: completed/s);
+});
+
 test('a node that the user cancels while its plan is interrupted is not resumed', async () => {
   const { world, chat } = await halfDonePlan();
   await chat.cancelNode(world.view().id, 'b');
