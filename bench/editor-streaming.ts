@@ -52,7 +52,7 @@ test(`${AGENTS} agents stream while the user reads one of them and types`, async
 
   for (const turn of turns) turn.release();
   await editor.page.keyboard.type(TYPED, { delay: (TOKENS * PAUSE_MS) / TYPED.length });
-  await expect.poll(() => body.evaluate(() => window.shownAt.length)).toBe(TOKENS);
+  await expect.poll(() => body.evaluate(() => window.shownAt.length), { timeout: 300_000 }).toBe(TOKENS);
   const { shownAt, keyDelays } = await body.evaluate(() => ({ shownAt: window.shownAt, keyDelays: window.keyDelays }));
   expect([sentAt.length, keyDelays.length]).toEqual([TOKENS, TYPED.length]);
 

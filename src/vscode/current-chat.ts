@@ -123,7 +123,8 @@ export class CurrentChat {
     } finally {
       if (!this.chat) this.show(chats.create());
     }
-    ports.quota.charge(0);
+    // This reads all the settings, which can be done while the page loads.
+    setImmediate(() => reporting(() => ports.quota.charge(0)));
   }
 
   private async stop(): Promise<void> {
