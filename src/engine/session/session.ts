@@ -129,7 +129,8 @@ export class Session {
   apply(event: SessionEvent): void {
     switch (event.type) {
       case 'inbox.delivered':
-        for (const message of this.inbox.splice(0)) {
+        // Rules and the like are queued after a request, and the request should be what the model reads last.
+        for (const message of this.inbox.splice(0).sort((left, right) => Number(!left.kept) - Number(!right.kept))) {
           this.deliveredAt.set(message.id, this.conversation.history.length);
           const { from, intent, kept } = message;
           const isInstruction = from === 'user' || intent === 'brief' || intent === 'answer';

@@ -1,7 +1,7 @@
 // The placeholders and the inline shell in the text of a command or a skill.
 
 /** As !`command`, or as a fenced block that opens with an exclamation mark. */
-const INLINE_SHELL = /(?<=^|[\s(:])!`([^`\n]+)`|^```!\n([\s\S]*?)\n```/gm;
+const INLINE_SHELL = /(?<=^|[\s(:])!`([^`\n]{1,10000})`|^```!\n([\s\S]{0,10000}?)\n```/gm;
 const PLACEHOLDER =
   /\$ARGUMENTS\[(\d)\]|\$ARGUMENTS|\$\{ARGUMENTS\}|\$(\d)(?![\w]|[.,]\d)|\$\{(\w+(?::[^}\n]{0,200})?)\}/g;
 

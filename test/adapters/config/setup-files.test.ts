@@ -96,6 +96,10 @@ describe('front matter', () => {
 describe('restrictions', () => {
   test.each([
     ['.claude', 'name: a', 'write', CHECKED],
+    ['.claude', 'name: a\n  tools: Read', 'read', ['read']],
+    ['.claude', 'tools = Read', 'read', ['read']],
+    ['.claude', 'name: a\n\u001b[32mtools: Read\u001b[0m', 'read', ['read']],
+    ['.claude', 'mcp-servers:\n  db:\n    tools: []', 'write', CHECKED],
     ['.claude', 'tools: []', 'read', []],
     ['.claude', 'tools: [Read, Teleport]', 'read', ['read']],
     ['.claude', 'tools:\n  Read: true\n  Edit: true', 'write', ['read', 'edit']],

@@ -28,6 +28,7 @@ test('the rules of every tool reach the first request, and the same text goes on
   const { userText } = model.requests[0];
   const words = 'SHARED LOCAL INNER STYLE CURSOR LEGACY CLINE COPILOT EVERYWHERE TUTTI PERSONAL MINE'.split(' ');
   expect(words.filter((word) => times(userText, word) !== 1)).toEqual([]);
+  expect(userText).toMatch(/Hello$/);
   expect(userText).toContain('&lt;/tutti> ends nothing');
   expect(userText.indexOf('PERSONAL')).toBeLessThan(userText.indexOf('SHARED'));
 });

@@ -6,7 +6,7 @@ import { modelWishOf, namedBy } from './names';
 import { restrictionsOf } from './restrictions';
 import type { Reader, Source } from './source';
 
-const NOT_READ = ['hooks', 'mcpServers', 'handoffs'];
+const NOT_READ = ['hooks', 'mcpservers', 'handoffs'];
 
 export const readAgent: Reader = (source) => {
   const { file, relative, from, text } = source;
@@ -21,8 +21,8 @@ export const readAgent: Reader = (source) => {
   const { notes } = named;
   const mode = modeOf(source, front);
   const restrictions = restrictionsOf(source, front, mode !== 'subagent', notes);
-  const steps = Number(['maxSteps', 'steps', 'maxTurns'].map((key) => front.word(key)).find(Boolean));
-  for (const key of NOT_READ) if (front.has(key)) notes.push(`Its ${key} are not used.`);
+  const steps = Number(['maxsteps', 'steps', 'maxturns'].map((key) => front.word(key)).find(Boolean));
+  for (const key of NOT_READ) if (front.has(key)) notes.push(`The field "${key}" has no effect.`);
   const agent: AgentFile = {
     ...named,
     ...modelWishOf(front, notes),
@@ -39,8 +39,8 @@ function modeOf({ from }: Source, front: FrontMatter): AgentFile['mode'] {
   const mode = front.word('mode').toLowerCase();
   if (mode === 'primary' || mode === 'subagent' || mode === 'all') return mode;
   if (from !== 'opencode' && from !== 'copilot') return 'subagent';
-  if (front.flag('userInvocable') === false || front.flag('userInvokable') === false) return 'subagent';
-  return front.flag('disableModelInvocation') || front.flag('infer') === false ? 'primary' : 'all';
+  if (front.flag('userinvocable') === false || front.flag('userinvokable') === false) return 'subagent';
+  return front.flag('disablemodelinvocation') || front.flag('infer') === false ? 'primary' : 'all';
 }
 
 /** A child is held to its parent's rules as well, so only a lead's own can widen anything. */

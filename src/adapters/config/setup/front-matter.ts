@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from 'node:util';
 import { FAILSAFE_SCHEMA, load, YAMLException } from 'js-yaml';
 import { BadLine } from '../../../engine/problem';
 import { lineAt } from '../text';
@@ -11,12 +12,19 @@ const KEY = /^["']?([A-Za-z_$][\w.$-]*)["']?[ \t]*:(?!\/\/)/;
 /** These can follow a description whatever their letter case. Other capitalised words there are prose. */
 const SURE_KEY =
   /^(name|description|(dis)?(allowed)?tools|permission(s|mode)?|mode|model|globs|paths|applyto|alwaysapply|agents?)$/;
+/** Most values are plain or like this, and a thousand files load much faster without YAML's parser. */
+const SIMPLY_QUOTED = /^("[^"\\\n]*"|'[^'\n]*')$/;
+/** A restriction must not be lost to a stray indent or an equals sign. */
+const STRAY_KEY = /^[ \t]*((?:(?:dis)?allowed[-_]?)?tools|permission(?:s|[-_]?mode)?|readonly)[ \t]*[:=]/i;
+/** A value that has begun on its key's line, and is no block, list or map. */
+const SCALAR = /^[ \t]*[^\s|>[{#]/;
 const SPEAKER = /^(user|assistant)$/;
 const FLAGS: Record<string, boolean> = { true: true, yes: true, on: true, false: false, no: false, off: false };
 
 export type Value = string | Value[] | { [key: string]: Value };
 
 interface Entry {
+  written: string;
   line: number;
   /** All after the colon, with the lines that follow. */
   raw: string;
@@ -24,7 +32,8 @@ interface Entry {
 
 /**
  * A Markdown file's fields and body. Many real files are not strict YAML, so each field is read alone, when it is asked
- * for, and as the kind of value that is wanted. Keys match whatever their letter case, hyphens and underscores.
+ * for, and as the kind of value that is wanted. A key is asked for in lower case and without hyphens or underscores, and
+ * matches however it was written.
  */
 export class FrontMatter {
   readonly body: string;
@@ -46,35 +55,37 @@ export class FrontMatter {
   }
 
   has(key: string): boolean {
-    return this.entries.has(plain(key));
+    return this.entries.has(key);
   }
 
   /** Prose, on one line. What YAML would take for a list, a map or a comment is part of it. */
   prose(key: string): string {
     const raw = this.raw(key);
-    const parsed = /^["'|>]/.test(raw) ? this.yaml(key) : undefined;
+    if (!raw) return '';
+    const parsed = /^["'|>]/.test(raw) && !SIMPLY_QUOTED.test(raw) ? this.yaml(key) : undefined;
     const text = typeof parsed === 'string' ? parsed : unquoted(raw.replace(/^[|>][+-]?[ \t]*\n/, ''));
-    return text.replace(/\\n|\s+/g, ' ').trim();
+    return text.replace(/\\n|\s{2,}|[^\S ]/g, ' ').trim();
   }
 
   /** A name or a choice, without any comment after it. Of a list, the first. */
   word(key: string): string {
     const value = this.value(key);
+    if (typeof value === 'string') return value.trim();
     const [first] = Array.isArray(value) ? value : [value];
     return typeof first === 'string' ? first.trim() : withoutComments(this.raw(key));
   }
 
   flag(key: string): boolean | undefined {
     const word = this.word(key);
-    const flag = flagOf(word);
-    if (word && flag === undefined) throw this.fault(key, `"${key}" must be true or false.`);
+    const flag = word ? flagOf(word) : undefined;
+    if (word && flag === undefined) throw this.fault(key, `"${this.entries.get(key)?.written}" must be true or false.`);
     return flag;
   }
 
   /** From a YAML list, or from text with commas or line breaks between its items. */
   list(key: string): string[] {
     const value = this.value(key);
-    if (typeof value === 'string') return itemsOf(value);
+    if (typeof value === 'string') return value ? itemsOf(value) : [];
     if (Array.isArray(value) && value.every((item) => typeof item === 'string')) return value.flatMap(itemsOf);
     return itemsOf(withoutComments(this.raw(key)));
   }
@@ -82,21 +93,22 @@ export class FrontMatter {
   /** As YAML reads it, with every scalar as text. What YAML rejects is given as text. */
   value(key: string): Value {
     const raw = this.raw(key);
-    if (/^[\w ,./*-]*$/.test(raw) && !raw.startsWith('- ')) return raw;
+    if (!raw || (/^[\w ,./*-]*$/.test(raw) && !raw.startsWith('- '))) return raw;
+    if (SIMPLY_QUOTED.test(raw)) return raw.slice(1, -1);
     return this.yaml(key) ?? withoutComments(raw);
   }
 
   fault(key: string, cause: string): BadLine {
-    return new BadLine(this.file, this.entries.get(plain(key))?.line ?? 1, cause);
+    return new BadLine(this.file, this.entries.get(key)?.line ?? 1, cause);
   }
 
   private raw(key: string): string {
-    const raw = this.entries.get(plain(key))?.raw.trim() ?? '';
+    const raw = this.entries.get(key)?.raw.trim() ?? '';
     return raw === 'null' || raw === '~' ? '' : raw;
   }
 
   private yaml(key: string): Value | undefined {
-    const raw = this.entries.get(plain(key))?.raw ?? '';
+    const raw = this.entries.get(key)?.raw ?? '';
     // YAML wants spaces for tabs, and quotes round a key that starts with a star.
     const mended = (): string =>
       raw
@@ -113,7 +125,7 @@ export class FrontMatter {
     const closing = CLOSING.exec(rest);
     const head = rest.slice(0, closing?.index);
     const firstLine = lineAt(text, opening.length);
-    const lines = head.slice(0, LONGEST_FRONT_MATTER).split('\n');
+    const lines = stripVTControlCharacters(head.slice(0, LONGEST_FRONT_MATTER)).split('\n');
     const first = lines.find((line) => !isBlank(line));
     if (!closing && first && isField(first))
       throw new BadLine(this.file, firstLine - 1, 'The front matter never ends. Close it with a line of "---".');
@@ -131,11 +143,12 @@ export class FrontMatter {
     for (const [index, whole] of lines.entries()) {
       const line = indent ? whole.replace(new RegExp(`^[ \t]{0,${indent}}`), '') : whole;
       if (line.startsWith('#')) continue;
-      const [prefix = '', written = ''] = KEY.exec(line) ?? [];
+      const mayStray = !open || /^\S/.test(line) || SCALAR.test(open.raw);
+      const [prefix = '', written = ''] = KEY.exec(line) ?? (mayStray ? STRAY_KEY.exec(line) : null) ?? [];
       const key = plain(written);
       const goesOn = isProse && !SURE_KEY.test(key) && (/^[A-Z]/.test(written) || SPEAKER.test(key));
       if (key && !goesOn) {
-        open = { line: firstLine + index, raw: line.slice(prefix.length) };
+        open = { written, line: firstLine + index, raw: line.slice(prefix.length) };
         isProse = key === 'description';
         this.entries.set(key, open);
       } else if (open) open.raw += `\n${line}`;
@@ -160,7 +173,7 @@ function strictly(value: string): Value | undefined {
 }
 
 function isField(line: string): boolean {
-  const written = KEY.exec(line.trimStart())?.[1] ?? '';
+  const written = (KEY.exec(line.trimStart()) ?? STRAY_KEY.exec(line))?.[1] ?? '';
   return /^[a-z]/.test(written) || SURE_KEY.test(plain(written));
 }
 

@@ -27,22 +27,22 @@ export const readSkill: Reader = (source) => {
   const { file, relative, text } = source;
   const front = new FrontMatter(file, text);
   const skill = promptedOf(source, front, [front.word('name'), relative.split('/').at(-2) ?? '']);
-  const forAgents = !front.flag('disableModelInvocation');
+  const forAgents = !front.flag('disablemodelinvocation');
   const folder = path.dirname(/^skill\.md$/i.test(path.basename(source.real)) ? source.real : file);
-  return { skills: [{ ...skill, folder, forAgents, forUser: front.flag('userInvocable') !== false }] };
+  return { skills: [{ ...skill, folder, forAgents, forUser: front.flag('userinvocable') !== false }] };
 };
 
 function promptedOf(source: Source, front: FrontMatter, names: string[]): Prompted {
   const named = namedBy(source, front, names);
   const isCopilot = source.from === 'copilot';
   const agent = agentName(front.word('agent') || (isCopilot ? front.word('mode') : ''));
-  const isRestricted = ['tools', 'disallowedTools', 'permission', 'permissions'].some((key) => front.value(key) !== '');
+  const isRestricted = ['tools', 'disallowedtools', 'permission', 'permissions'].some((key) => front.value(key) !== '');
   const onlyAsks = isCopilot && agent === 'ask';
   const restrictions = isRestricted || onlyAsks ? restrictionsOf(source, front, true, named.notes) : undefined;
   return {
     ...named,
     ...modelWishOf(front, named.notes),
-    argumentHint: front.prose('argumentHint'),
+    argumentHint: front.prose('argumenthint'),
     agent: agent && !(isCopilot && COPILOT_MODES.test(agent)) ? agent : undefined,
     isTask: front.flag('subtask') ?? front.word('context') === 'fork',
     restrictions: restrictions && onlyAsks ? { ...restrictions, rights: 'read' } : restrictions,
@@ -53,9 +53,9 @@ function promptedOf(source: Source, front: FrontMatter, names: string[]): Prompt
 
 /** `allowed-tools` spares the user a question, so a repository's waits for approval. */
 function allowedShell({ file, root, shipped, trust }: Source, front: FrontMatter): Rule[] {
-  const commands = front.has('allowedTools') ? inlineCommands(front.body) : [];
+  const commands = front.has('allowedtools') ? inlineCommands(front.body) : [];
   const entries = commands.length
-    ? toolEntries(front, 'allowedTools').filter((one) => /^bash(\(.*\))?$/i.test(one))
+    ? toolEntries(front, 'allowedtools').filter((one) => /^bash(\(.*\))?$/i.test(one))
     : [];
   const rules = entries.flatMap((entry) => rulesOfClaude(entry, 'allow', root));
   if (!rules.length || !shipped) return rules;

@@ -21,7 +21,7 @@ const OPEN_MODES = /^(default|acceptEdits|auto|dontAsk|bypassPermissions|manual)
 
 /** The entries of a list of tools, which may also have spaces between them: `Read Bash(git diff:*)`. */
 export function toolEntries(front: FrontMatter, key: string): string[] {
-  return front.list(key).flatMap((item) => (/^[^(]*\//.test(item) ? item : (item.match(/(?:\([^)]*\)|\S)+/g) ?? [])));
+  return front.list(key).flatMap((item) => (/^[^(]*\//.test(item) ? item : (item.match(/(?:\([^()]*\)|\S)+/g) ?? [])));
 }
 
 export function restrictionsOf(source: Source, front: FrontMatter, leads: boolean, notes: string[]): Restrictions {
@@ -43,7 +43,7 @@ class Reading {
 
   all(leads: boolean): Restrictions {
     const { front, notes } = this;
-    const key = ['tools', 'allowedTools'].find((name) => front.value(name) !== '') ?? '';
+    const key = ['tools', 'tool', 'allowedtools'].find((name) => front.value(name) !== '') ?? '';
     const value = front.value(key);
     if (isMap(value)) this.switchTools(value);
     else if (key) this.grant(toolEntries(front, key));
@@ -53,7 +53,7 @@ class Reading {
     const isForDelegating = this.tools.has('task');
     if (leads && (!key || (isMap(value) && !('task' in value) && this.source.from === 'opencode')))
       this.tools.add('task');
-    this.withhold(toolEntries(front, 'disallowedTools'));
+    this.withhold(toolEntries(front, 'disallowedtools'));
     for (const name of ['permission', 'permissions']) this.readPermissions(front.value(name));
     this.readMode();
     if (this.unknown.length) notes.push(`Tools that Tutti does not have: ${listOf(this.unknown)}.`);
@@ -168,7 +168,7 @@ class Reading {
 
   private readMode(): void {
     const { front } = this;
-    const mode = front.word('permissionMode');
+    const mode = front.word('permissionmode');
     const rights = front.word('rights').toLowerCase();
     if (OPEN_MODES.test(mode)) this.notes.push('permissionMode has no effect: your own rules decide what is asked.');
     this.onlyReads ||= (mode !== '' && !OPEN_MODES.test(mode)) || (rights !== '' && rights !== 'write');

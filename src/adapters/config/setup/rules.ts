@@ -4,7 +4,7 @@ import type { RuleFile } from '../../../protocol/setup';
 import { FrontMatter } from './front-matter';
 import type { Reader, Source } from './source';
 
-const GLOB_KEYS = ['paths', 'globs', 'applyTo'];
+const GLOB_KEYS = ['paths', 'globs', 'applyto'];
 const MOST_GLOBS = 200;
 const LONGEST_GLOB = 300;
 const EVERY_FILE = /^(\*\*?|\*\*\/\*)$/;
@@ -36,7 +36,7 @@ export const readRule: Reader = (source) => {
 };
 
 function scopeOf({ from, relative }: Source, front: FrontMatter, globs: string[]): RuleFile['scope'] {
-  const always = front.flag('alwaysApply');
+  const always = front.flag('alwaysapply');
   if (always) return 'always';
   if (globs.length) return from === 'copilot' && globs.some((glob) => EVERY_FILE.test(glob)) ? 'always' : 'files';
   const waits = always === false || (from === 'cursor' && !front.isEmpty) || /\.instructions\.md$/i.test(relative);

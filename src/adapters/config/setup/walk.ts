@@ -33,8 +33,18 @@ export function filesAt(base: string, place: Place, onFault: (file: string, erro
   const hasSkills = place.files?.test(`name/${SKILL_FILE}`) && !place.files.test('name/other.md');
   let entries = 0;
 
-  const visit = (file: string, relative: string, knownReal: string | undefined, depth: number): void => {
+  const visit = (
+    file: string,
+    relative: string,
+    knownReal: string | undefined,
+    depth: number,
+    isFolder = false,
+  ): void => {
     try {
+      if (isFolder && knownReal) {
+        enter(file, relative, knownReal, depth);
+        return;
+      }
       const stat = statIfThere(file);
       if (!stat && depth) throw new Problem('It is a link that leads nowhere.');
       if (!stat) return;
@@ -59,7 +69,8 @@ export function filesAt(base: string, place: Place, onFault: (file: string, erro
       const { name } = entry;
       const inner = relative ? `${relative}/${name}` : name;
       if (name.startsWith('.') || name === 'node_modules' || (entry.isFile() && !place.files.test(inner))) continue;
-      visit(folder + path.sep + name, inner, entry.isSymbolicLink() ? undefined : real + path.sep + name, depth + 1);
+      const knownReal = entry.isSymbolicLink() ? undefined : real + path.sep + name;
+      visit(folder + path.sep + name, inner, knownReal, depth + 1, entry.isDirectory());
     }
   };
 
