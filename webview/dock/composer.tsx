@@ -75,7 +75,7 @@ export function Composer({ panel, onSent }: { panel: Panel; onSent: (to: string)
         )}
         {edited && (
           <div class="caption addressee bar">
-            <span class="line">Editing. What follows it will go.</span>
+            <span class="line">Editing: later messages are dropped</span>
             <IconButton icon="close" label="Cancel editing" onClick={() => drafts.stopEditing()} />
           </div>
         )}

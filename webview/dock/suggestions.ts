@@ -32,7 +32,7 @@ export function suggestionsFor(before: string, { specialists, commands }: Offers
       .filter(({ name }) => name.toLowerCase().includes(command))
       .toSorted((left, right) => left.name.toLowerCase().indexOf(command) - right.name.toLowerCase().indexOf(command))
       .map(({ name, description, argumentHint }) => ({
-        icon: 'run-compact',
+        icon: 'play',
         label: `/${name}`,
         summary: dotted(argumentHint, description),
         insert: `/${name} `,

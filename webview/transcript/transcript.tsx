@@ -21,12 +21,21 @@ export function Transcript({ sessionId, follower, covered }: TranscriptProps): V
   const rows = chat.transcriptOf(sessionId).value;
   const folds = chat.folds.value;
   const items = useMemo(() => foldRuns(rows, (id) => folds[id] ?? false), [rows, folds]);
+  const inRuns = useMemo(() => new Set(items.flatMap((item) => (isRun(item) ? item.rows : []))), [items]);
   return (
     <div class={covered ? 'covered' : undefined}>
       {/* biome-ignore lint/a11y/noNoninteractiveTabindex: it takes the focus so that the keyboard can scroll it. */}
       <section class="scroller" aria-label="Transcript" tabIndex={0} ref={follower.attach} onScroll={follower.onScroll}>
         <VirtualList items={items} keyOf={(item) => (isRun(item) ? item : item.peek()).id} onLayout={follower.onLayout}>
-          {(item) => (isRun(item) ? <RunLine run={item} /> : <TranscriptRow row={item} />)}
+          {(item) =>
+            isRun(item) ? (
+              <RunLine run={item} />
+            ) : (
+              <div class={inRuns.has(item) ? 'in-run' : undefined}>
+                <TranscriptRow row={item} />
+              </div>
+            )
+          }
         </VirtualList>
         <Activity sessionId={sessionId} />
       </section>
