@@ -2,6 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { rgPath } from '@vscode/ripgrep';
 import * as esbuild from 'esbuild';
+import { markdownForEsbuild } from './scripts/markdown-modules.mjs';
 
 const development = process.argv.includes('--development');
 
@@ -53,8 +54,7 @@ const node = {
   // The CommonJS build of jsonc-parser loads its parts in a way that cannot be bundled.
   mainFields: ['module', 'main'],
   external: ['vscode', '@vscode/ripgrep', './terminal.js', '#markdown', '#syntax'],
-  loader: { '.md': 'text' },
-  plugins: [librariesApart],
+  plugins: [librariesApart, markdownForEsbuild],
 };
 
 const webview = {

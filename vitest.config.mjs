@@ -1,17 +1,13 @@
-import fs from 'node:fs';
 import { defineConfig } from 'vitest/config';
+import { moduleOf } from './scripts/markdown-modules.mjs';
 
-/** Prompts are imported as text, as they are in the bundle. */
-const markdownAsText = {
-  name: 'markdown-as-text',
-  load: (id) => (id.endsWith('.md') ? `export default ${JSON.stringify(fs.readFileSync(id, 'utf8'))}` : undefined),
-};
+const markdownModules = { name: 'markdown-modules', load: (id) => (id.endsWith('.md') ? moduleOf(id) : undefined) };
 
 /** Slow, and in need of the npm registry. */
 const INSTALL = 'test/setup/install.test.ts';
 
 export default defineConfig({
-  plugins: [markdownAsText],
+  plugins: [markdownModules],
   test: {
     projects: [
       {

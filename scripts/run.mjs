@@ -34,6 +34,7 @@ if (!dependenciesAreCurrent()) {
 }
 
 const esbuild = await import('esbuild');
+const { markdownForEsbuild } = await import('./markdown-modules.mjs');
 const bundle = path.join(root, 'build', `${name}.mjs`);
 await esbuild.build({
   entryPoints: [source],
@@ -42,7 +43,7 @@ await esbuild.build({
   platform: 'node',
   format: 'esm',
   mainFields: ['module', 'main'],
-  loader: { '.md': 'text' },
+  plugins: [markdownForEsbuild],
   // These find files of their own beside themselves.
   external: ['@vscode/ripgrep', '@vscode/vsce', 'esbuild', 'playwright-core'],
   // For the CommonJS libraries in the bundle.

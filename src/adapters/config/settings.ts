@@ -3,7 +3,7 @@ import { MCP_PREFIX } from '../../engine/mcp/names';
 import type { Trust } from '../../engine/ports';
 import { BadLine, Problem } from '../../engine/problem';
 import { ROLE_NAMES, roles } from '../../engine/roles/roles';
-import { RULE_TOOLS, TOOL_NAMES } from '../../engine/tools/catalogue';
+import { ROLE_TOOLS, RULE_TOOLS } from '../../engine/tools/catalogue';
 import type { Rule } from '../../protocol/permissions';
 import { Settings } from '../../protocol/settings';
 import type { AgentFile } from '../../protocol/setup';
@@ -74,7 +74,7 @@ function checkedLayer({ $schema: _editorHint, ...layer }: Layer, source: string,
     const ownTools = tools.filter((tool) => !tool.includes(MCP_PREFIX));
     const causes = [
       ...unknown('role', [name, ...delegates], roleNames),
-      ...unknown('tool', ownTools, TOOL_NAMES),
+      ...unknown('tool', ownTools, ROLE_TOOLS),
       ...unknownInRules(permissions),
     ];
     faults.push(...causes.map((cause) => ({ keys: ['roles', name], cause })));

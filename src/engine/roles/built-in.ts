@@ -1,17 +1,17 @@
 import type { Rule } from '../../protocol/permissions';
 import type { Budget, Capabilities, Rights } from '../../protocol/settings';
 import type { AgentFile } from '../../protocol/setup';
-import advisor from './prompts/advisor.md';
-import analyst from './prompts/analyst.md';
-import coder from './prompts/coder.md';
-import commander from './prompts/commander.md';
-import critic from './prompts/critic.md';
-import foreman from './prompts/foreman.md';
-import librarian from './prompts/librarian.md';
-import planner from './prompts/planner.md';
-import researcher from './prompts/researcher.md';
-import viewer from './prompts/viewer.md';
-import worker from './prompts/worker.md';
+import advisor from './built-in/advisor.role.md';
+import analyst from './built-in/analyst.role.md';
+import coder from './built-in/coder.role.md';
+import commander from './built-in/commander.role.md';
+import critic from './built-in/critic.role.md';
+import foreman from './built-in/foreman.role.md';
+import librarian from './built-in/librarian.role.md';
+import planner from './built-in/planner.role.md';
+import researcher from './built-in/researcher.role.md';
+import viewer from './built-in/viewer.role.md';
+import worker from './built-in/worker.role.md';
 
 export interface RoleRecord {
   name: string;
@@ -23,7 +23,7 @@ export interface RoleRecord {
   rights: Rights;
   /** Read after the common rules. They bind its children too. */
   permissions?: readonly Rule[];
-  /** Those for delegating come with `delegates`. */
+  /** Tools and kits of tools, less any that follow a `!`. Those for delegating come with `delegates`. */
   tools: readonly string[];
   delegates: readonly string[];
   category: string;
@@ -39,182 +39,13 @@ export interface RoleRecord {
   origin?: AgentFile;
 }
 
-const MESSAGING = ['post', 'follow', 'ask_parent', 'skill_query'];
-const READING = [
-  'read',
-  'glob',
-  'grep',
-  'bash',
-  'language',
-  ...MESSAGING,
-  'notes',
-  'recall',
-  'memory',
-  'skill',
-  'mcp__*',
-];
-const CODING = [...READING, 'edit', 'write', 'move', 'delete', 'rename', 'notebook', 'job', 'question', 'todo'];
-const READERS = ['researcher', 'librarian', 'advisor', 'analyst', 'critic', 'viewer'];
-const SPECIALISTS = ['coder', 'worker', ...READERS];
-
-const lead = {
-  category: 'deep',
-  maxSteps: 2000,
+/** What a role's file may leave out. */
+const DEFAULTS: Pick<RoleRecord, 'delegates' | 'capabilities'> = {
+  delegates: [],
   capabilities: { takes: [], produces: [], needs: 'read', notFor: [] },
-} satisfies Partial<RoleRecord>;
-const writer = {
-  mode: 'all',
-  rights: 'write',
-  tools: CODING,
-  delegates: [],
-  category: 'standard',
-  maxSteps: 300,
-} satisfies Partial<RoleRecord>;
-const reader = {
-  mode: 'subagent',
-  rights: 'read',
-  tools: READING,
-  delegates: [],
-  maxSteps: 100,
-} satisfies Partial<RoleRecord>;
+};
 
-export const BUILT_IN_ROLES: readonly RoleRecord[] = [
-  {
-    ...lead,
-    name: 'commander',
-    mode: 'all',
-    summary: 'Answers, does small work itself and delegates the rest.',
-    rights: 'write',
-    tools: [...CODING, 'diff', 'web_fetch'],
-    delegates: SPECIALISTS,
-    prompt: commander,
-  },
-  {
-    ...lead,
-    name: 'planner',
-    mode: 'primary',
-    summary: 'Interviews you and writes a plan; changes nothing else.',
-    rights: 'plan',
-    tools: [...READING, 'edit', 'write', 'question'],
-    delegates: READERS,
-    prompt: planner,
-  },
-  {
-    ...lead,
-    name: 'foreman',
-    mode: 'primary',
-    summary: 'Carries out a plan or a to-do list by delegating.',
-    rights: 'write',
-    tools: [...READING, 'job', 'diff', 'question', 'todo'],
-    delegates: SPECIALISTS,
-    category: 'standard',
-    prompt: foreman,
-  },
-  {
-    ...writer,
-    name: 'coder',
-    summary: 'Implements a change and checks it.',
-    capabilities: {
-      takes: ['specification', 'bug report', 'failing test'],
-      produces: ['code', 'coding', 'implement', 'edit', 'fix bug', 'refactor', 'write tests', 'run commands'],
-      needs: 'write',
-      notFor: ['review', 'search'],
-    },
-    prompt: coder,
-  },
-  {
-    ...writer,
-    name: 'worker',
-    summary: "Does one task on its category's model.",
-    capabilities: {
-      takes: ['code', 'coding', 'implement', 'edit', 'fix bug', 'refactor', 'tests', 'run commands'],
-      produces: ['write documentation', 'write docs', 'prose', 'translate', 'styling', 'configuration', 'chore'],
-      needs: 'write',
-      notFor: ['review', 'search'],
-    },
-    prompt: worker,
-  },
-  {
-    ...reader,
-    name: 'researcher',
-    summary: "Finds and explains the project's code.",
-    category: 'quick',
-    capabilities: {
-      takes: ['question', 'symbol', 'codebase', 'files'],
-      produces: ['search code', 'find usages', 'locate', 'grep', 'explore', 'explain code', 'research'],
-      needs: 'read',
-      notFor: ['web', 'edit', 'implement'],
-    },
-    prompt: researcher,
-  },
-  {
-    ...reader,
-    name: 'librarian',
-    summary: 'Looks up outside docs and the web.',
-    tools: [...READING, 'web_fetch', 'web_search'],
-    category: 'quick',
-    capabilities: {
-      takes: ['library', 'package', 'url', 'question', 'research'],
-      produces: ['web search', 'fetch page', 'look up external documentation', 'docs', 'api reference', 'changelog'],
-      needs: 'read',
-      notFor: ['edit', 'write', 'implement'],
-    },
-    prompt: librarian,
-  },
-  {
-    ...reader,
-    name: 'advisor',
-    summary: 'Advises on architecture and hard bugs.',
-    tools: [...READING, 'diff'],
-    category: 'deep',
-    capabilities: {
-      takes: ['hard bug', 'trade-off', 'performance', 'security'],
-      produces: ['architecture advice', 'design', 'diagnose', 'debug', 'root cause'],
-      needs: 'read',
-      notFor: ['edit', 'implement', 'search'],
-    },
-    prompt: advisor,
-  },
-  {
-    ...reader,
-    name: 'analyst',
-    summary: 'Finds gaps and ambiguity before planning.',
-    category: 'deep',
-    capabilities: {
-      takes: ['request', 'specification'],
-      produces: ['requirements analysis', 'gaps', 'ambiguity', 'risks', 'open questions'],
-      needs: 'read',
-      notFor: ['edit', 'implement'],
-    },
-    prompt: analyst,
-  },
-  {
-    ...reader,
-    name: 'critic',
-    summary: "Reviews a plan or this chat's changes.",
-    tools: [...READING, 'diff'],
-    category: 'deep',
-    capabilities: {
-      takes: ['plan', 'diff', 'code', 'change', 'security'],
-      produces: ['review', 'critique', 'audit', 'verdict'],
-      needs: 'read',
-      notFor: ['edit', 'implement'],
-    },
-    prompt: critic,
-  },
-  {
-    ...reader,
-    name: 'viewer',
-    summary: 'Reads images and PDFs.',
-    tools: ['read'],
-    category: 'visual',
-    maxSteps: 30,
-    capabilities: {
-      takes: ['image', 'screenshot', 'pdf', 'diagram', 'photo'],
-      produces: ['vision', 'describe image', 'transcribe', 'ocr'],
-      needs: 'read',
-      notFor: ['edit', 'generate', 'implement'],
-    },
-    prompt: viewer,
-  },
-];
+/** In the order in which people and leads are shown them. */
+const FILES = [commander, planner, foreman, coder, worker, researcher, librarian, advisor, analyst, critic, viewer];
+
+export const BUILT_IN_ROLES: readonly RoleRecord[] = FILES.map((file) => ({ ...DEFAULTS, ...(file as RoleRecord) }));

@@ -45,9 +45,10 @@ export function specialists(settings: Settings): Role[] {
 /** The roles that an agent may give tasks to, at its depth. The lead's is 0. */
 export function delegatesOf(role: Role, depth: number, settings: Settings): Role[] {
   if (depth >= settings.team.maxDepth || !role.delegates.length) return [];
-  const callsFiles = !role.origin && !settings.roles[role.name]?.delegates;
+  const isAsShipped = !role.origin && !settings.roles[role.name]?.delegates;
   return specialists(settings).filter(({ name, rights, origin }) => {
-    if (origin && callsFiles) return role.rights === 'write' || rights === 'read';
+    // A writer is of no use under a role that cannot write.
+    if (isAsShipped && role.rights !== 'write' && rights !== 'read') return false;
     const names = [name, ...(origin?.aliases ?? [])];
     // A wildcard leaves out the agent itself, and the default lead.
     const mayBeGuessed = name !== role.name && name !== DEFAULT_LEAD;

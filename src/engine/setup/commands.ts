@@ -7,6 +7,7 @@ import { lineageOf } from '../permissions/rulebook';
 import { wishedModel } from '../roles/from-files';
 import { findRole, leads, narrower, pick, type Role, specialists } from '../roles/roles';
 import { routeIn } from '../team/assignment';
+import { toolNamesIn } from '../tools/catalogue';
 import { clip, defused } from '../wording';
 import { expand } from './expand';
 import { findNamed } from './names';
@@ -97,7 +98,7 @@ function restricted(role: Role, { restrictions }: Prompted): Role {
   const { tools, rights, delegates, permissions } = restrictions;
   const isMcp = (tool: string): boolean => tool.includes(MCP_PREFIX);
   const kept = [
-    ...role.tools.filter((tool) =>
+    ...toolNamesIn(role.tools).filter((tool) =>
       isMcp(tool) ? tool.startsWith('!') || isListed(tools, tool) : tools.includes(tool),
     ),
     ...tools.filter((tool) => isMcp(tool) && (tool.startsWith('!') || isListed(role.tools, tool))),

@@ -35,16 +35,22 @@ import { webFetch } from './web-fetch';
 import { webSearch } from './web-search';
 import { write } from './write';
 
-const TOOLS: readonly Tool[] = [
-  ...[read, glob, grep, edit, write, move, deleteFile, notebook, bash, job, diff, webFetch, webSearch],
-  ...[question, todo, post, follow, askParent, skillQuery, language, rename],
-  ...[notes, recall, memory, skill],
-];
+/** A role lists tools one by one, or a kit of them by its name. */
+const KITS: ReadonlyMap<string, readonly Tool[]> = new Map<string, Tool[]>([
+  ['reading', [read, glob, grep, post, follow, askParent, skillQuery, language, notes, recall, memory, skill]],
+  ['editing', [edit, write, move, deleteFile, notebook, rename]],
+]);
+const IN_NO_KIT: readonly Tool[] = [bash, job, diff, webFetch, webSearch, question, todo];
+
+const TOOLS: readonly Tool[] = [...[...KITS.values()].flat(), ...IN_NO_KIT];
 
 /** These come with the right to delegate, whatever a role lists. */
 const DELEGATING: readonly Tool[] = [task, parallelTasks, tasks, changePlan];
 
-export const TOOL_NAMES: readonly string[] = TOOLS.map(({ name }) => name);
+const TOOL_NAMES: readonly string[] = TOOLS.map(({ name }) => name);
+
+/** What a role's `tools` can hold, apart from MCP tools. */
+export const ROLE_TOOLS: readonly string[] = [...KITS.keys(), ...TOOL_NAMES];
 
 /** What a rule's `tool` can be, apart from wildcards and MCP tools. */
 export const RULE_TOOLS: readonly string[] = [
@@ -54,12 +60,19 @@ export const RULE_TOOLS: readonly string[] = [
   OUTSIDE_SANDBOX,
 ];
 
+/** A role's list, with each kit spelt out. */
+export function toolNamesIn(entries: readonly string[]): string[] {
+  const names = entries.flatMap((entry) => KITS.get(entry)?.map(({ name }) => name) ?? entry);
+  return names.filter((name) => !entries.includes(`!${name}`));
+}
+
 /** An agent is not offered a tool that its rights, its rules or its place in the tree would refuse. */
 export function toolsOf(seat: Seat): Tool[] {
   const { role, depth } = seat;
   const place = depth === 0 ? 'lead' : 'child';
   const all = seat.rights === 'write' ? TOOLS : TOOLS.map((tool) => (tool === bash ? bashForReading : tool));
-  const own = all.filter((tool) => role.tools.includes(tool.name) && (tool.only ?? place) === place);
+  const names = toolNamesIn(role.tools);
+  const own = all.filter((tool) => names.includes(tool.name) && (tool.only ?? place) === place);
   const tools = [...own, ...(callableBy(seat).length ? DELEGATING : [])].filter((tool) => mayUse(seat, tool));
   const hasMore = tools.some((tool) => tool.rare) || role.tools.some((name) => name.startsWith(MCP_PREFIX));
   return hasMore ? [...tools, findTools] : tools;

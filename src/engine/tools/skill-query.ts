@@ -31,7 +31,7 @@ export const skillQuery = defineTool({
     if (!best) throw new Problem(noMatch(needs, readers));
 
     // It answers by itself: a query never starts a chain.
-    const tools = best.role.tools.filter((name) => name !== 'skill_query' && name !== 'ask_parent');
+    const tools = [...best.role.tools, '!skill_query', '!ask_parent'];
     const role = { ...best.role, tools, delegates: [], maxSteps: Math.min(best.role.maxSteps, MOST_STEPS) };
     const envelope = { id: newId('message'), channel: SKILL_QUERY };
     const earlier = assignmentOfCall(run, callId);

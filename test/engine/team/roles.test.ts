@@ -1,4 +1,7 @@
 import { expect, test } from 'vitest';
+import { BUILT_IN_ROLES } from '../../../src/engine/roles/built-in';
+import { ROLE_TOOLS } from '../../../src/engine/tools/catalogue';
+import { RoleSettings } from '../../../src/protocol/settings';
 import { call, calls } from '../../support/model-server';
 import { bash, edit, read, treeOf, write } from '../changes/driving';
 import { startTeam, task, todo, use } from './driving';
@@ -6,6 +9,12 @@ import { startTeam, task, todo, use } from './driving';
 const READERS = ['researcher', 'librarian', 'advisor', 'analyst', 'critic', 'viewer'];
 const files = { f: 'old\n' };
 const failures = ({ results }) => results.map(({ failed }) => failed);
+
+test.each(BUILT_IN_ROLES)('the file of the $name is whole, and names only real tools', ({ name: _, ...fields }) => {
+  const required = { mode: true, summary: true, rights: true, tools: true, category: true, maxSteps: true } as const;
+  const { tools } = RoleSettings.required(required).parse(fields);
+  expect([...ROLE_TOOLS, 'mcp__*']).toEqual(expect.arrayContaining(tools));
+});
 
 test.each(READERS)('the %s changes nothing, even through tools that it was never offered', async (role) => {
   const attempts = [
