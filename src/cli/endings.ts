@@ -1,5 +1,7 @@
 import type { RunResult } from '../engine/agent/run';
+import type { Chat } from '../engine/chat';
 import type { Outcome } from '../protocol/events';
+import { spending } from '../protocol/spending';
 import { tell } from './output';
 
 export const EXIT_CODES: Record<Outcome, number> = {
@@ -27,4 +29,9 @@ export function tellEnding({ outcome, failure }: RunResult): number {
   if (failure) tell(failure.message, 'red');
   else if (ending) tell(ending, 'yellow');
   return EXIT_CODES[outcome];
+}
+
+export function tellSpending({ log }: Chat): void {
+  const spent = spending([...log.state.sessions.values()].map((session) => session.view()));
+  if (spent) tell(`This chat so far: ${spent}.`, 'dim');
 }

@@ -121,7 +121,9 @@ export function showProgress(chat: Chat, screen?: Screen): () => void {
 
 function whatWentWrong({ detail, text }: EventOf<'tool.finished'>): string {
   if (detail?.kind === 'command') return text.split('\n').at(-1) ?? '';
-  return firstLine(detail?.kind === 'plan' ? (text.split(/<\/?tutti>/).at(-2) ?? text) : text, 300);
+  const line = firstLine(detail?.kind === 'plan' ? (text.split(/<\/?tutti>/).at(-2) ?? text) : text, 300);
+  // A last sentence that leads into further lines makes no sense without them.
+  return line.replace(/(?<=\.) [^.]*:$/, '');
 }
 
 /** What agents say to each other. Briefs and results show as their calls and receipts. */

@@ -3,7 +3,7 @@ import type { Chat, ChatChoices } from '../engine/chat';
 import type { Chats } from '../engine/chats';
 import { messageOf, Problem } from '../engine/problem';
 import { type Sitting, takeLine, tellChoices } from './chat-commands';
-import { EXIT_CODES, tellEnding } from './endings';
+import { EXIT_CODES, tellEnding, tellSpending } from './endings';
 import { Keyboard } from './keyboard';
 import { chatOfSession } from './listings';
 import { printJson, tell } from './output';
@@ -49,6 +49,7 @@ export async function seeThrough(
   try {
     await start();
     const code = tellEnding(await chat.finished());
+    tellSpending(chat);
     const refused = chat.log.events
       .slice(firstEvent)
       .some((event) => event.type === 'tool.finished' && event.status === 'refused');
@@ -118,6 +119,7 @@ class Conversing implements Sitting {
       if (this.latest !== following) return;
       this.latest = undefined;
       const code = tellEnding(result);
+      tellSpending(chat);
       this.exitCode ||= code;
       const { planFile } = chat.offers();
       if (planFile && !code) tell(`The plan is in ${planFile.label}. Edit it if you like, then /start it.`, 'green');

@@ -43,7 +43,7 @@ export type Failure = z.infer<typeof Failure>;
 /** What a tool tells the panel, beside the text that it tells the model. */
 export const ToolDetail = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('read'), file: z.string(), line: z.number(), summary: z.string() }),
-  z.object({ kind: z.literal('search'), summary: z.string() }),
+  z.object({ kind: z.literal('search'), summary: z.string(), page: z.string().optional() }),
   /** `diff` is the start of a unified diff, without file headers. */
   z.object({ kind: z.literal('edit'), file: z.string(), added: z.number(), removed: z.number(), diff: z.string() }),
   z.object({ kind: z.literal('command'), command: z.string(), exitCode: z.number().nullable() }),

@@ -42,7 +42,8 @@ export function spendingInFull(all: readonly Spending[]): string {
 
 export function exactCost(cost: number | null): string {
   if (cost === null) return 'price unknown';
-  return cost ? `$${cost.toFixed(3)}` : 'free';
+  if (!cost) return 'free';
+  return cost < 0.001 ? '<$0.001' : `$${cost.toFixed(3)}`;
 }
 
 export function dollars(cost: number): string {

@@ -20,9 +20,20 @@ const NON_INTERACTIVE = {
   GIT_OPTIONAL_LOCKS: '0',
   CDPATH: '',
   NO_COLOR: '1',
+  NO_UPDATE_NOTIFIER: '1',
+  npm_config_update_notifier: 'false',
   PYTHONUNBUFFERED: '1',
   PYTHONIOENCODING: 'utf-8',
 };
+
+const ENDS_IN_PIPELINE = /(?<!\|)\|(?!\|)((?!&&)[^|;\n])*$/;
+/**
+ * Makes `npm test | tail` fail when the tests do. `pipefail` would also change what a script does on the way, and would
+ * count a program that `head` cut short (141).
+ */
+const FIRST_FAILURE_ON_EXIT =
+  // biome-ignore lint/suspicious/noTemplateCurlyInString: it is Bash.
+  'trap \'for c in $? "${PIPESTATUS[@]}"; do case $c in 0|141) ;; *) exit $c;; esac; done\' EXIT; ';
 
 const SYSTEMS: Partial<Record<NodeJS.Platform, string>> = { win32: 'Windows', darwin: 'macOS', linux: 'Linux' };
 
@@ -109,8 +120,12 @@ export class SystemShell implements Shell {
   }
 
   private argumentsFor(command: string, asOneStream: boolean): string[] {
-    // One stream keeps errors in their place among the other output.
-    if (this.dialect === 'bash') return ['-c', asOneStream ? `exec 2>&1; ${command}` : command];
+    if (this.dialect === 'bash' && !asOneStream) return ['-c', command];
+    if (this.dialect === 'bash') {
+      const trap = this.name === 'bash' && ENDS_IN_PIPELINE.test(command.trimEnd()) ? FIRST_FAILURE_ON_EXIT : '';
+      // One stream keeps errors in their place among the other output.
+      return ['-c', `exec 2>&1; ${trap}${command}`];
+    }
     // PowerShell would write in the legacy code page, and turn any program's failure into exit code 1.
     const script = `[Console]::OutputEncoding = [Text.UTF8Encoding]::new(); ${command}\nif (-not $?) { exit [Math]::Max(1, [int]$LASTEXITCODE) }`;
     return ['-NoProfile', '-NonInteractive', '-Command', script];

@@ -37,7 +37,8 @@ function parse<Input>(
   const issues = parsed.error.issues.map(({ path, message }) =>
     path.length ? `${path.join('.')}: ${message}` : message,
   );
+  const { schema } = specOf(tool);
   // The model may never have seen a rare tool's schema.
-  const schema = tool.rare ? ` It takes ${JSON.stringify(specOf(tool).schema)}` : '';
-  return new Problem(`Bad arguments for ${tool.name}. ${issues.slice(0, 10).join('; ')}.${schema}`);
+  const takes = tool.rare ? JSON.stringify(schema) : `${Object.keys(schema.properties ?? {}).join(', ')}.`;
+  return new Problem(`Bad arguments for ${tool.name}. ${issues.slice(0, 10).join('; ')}. It takes ${takes}`);
 }

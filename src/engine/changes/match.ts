@@ -156,10 +156,13 @@ function ambiguity(text: string, matches: Match[], advice: string): Problem {
     for (let at = text.indexOf('\n'); at >= 0 && at < offset; at = text.indexOf('\n', at + 1)) line++;
     return line;
   };
-  const lines = matches.slice(0, 10).map(({ start }) => String(lineAt(start)));
-  const more = matches.length > lines.length ? ' and more' : '';
+  const shown = matches.slice(0, 10);
+  const lines = [...new Set(shown.map(({ start }) => String(lineAt(start))))];
+  const more = matches.length > shown.length ? ' and more' : '';
   const amount = matches.length === MOST_COUNTED ? `at least ${MOST_COUNTED}` : matches.length;
-  return new Problem(`old_string matches ${amount} places, at lines ${listOf(lines)}${more}. ${advice}`);
+  return new Problem(
+    `old_string matches ${amount} places, at ${lines.length > 1 ? 'lines' : 'line'} ${listOf(lines)}${more}. ${advice}`,
+  );
 }
 
 function miss(file: TextFile, text: string, find: string): Problem {

@@ -140,7 +140,8 @@ export async function judgeCommand(
   if (beyondReading) {
     const { text, unclear } = beyondReading;
     throw new Refusal(
-      `You may run only commands that are known to just read, such as ls, rg and git log, and \`${clip(text, 120)}\` is not one. ${unclear ?? ''}`.trim(),
+      `You may run only commands that are known to just read, such as ls, rg and git log, and \`${clip(text, 120)}\` is not one. ${unclear ?? ''}`.trim() +
+        ' If it matters, name it in your report.',
     );
   }
   const hasSandbox = await seat.chat.sandbox.works();

@@ -33,6 +33,8 @@ class TaskRecord {
   briefId?: string;
   /** The edits and commands, in order, and what it has all cost. Those of the child's own children count too. */
   readonly deeds: Deed[] = [];
+  readonly filesRead = new Set<string>();
+  readonly pagesRead = new Set<string>();
   spent: Spent = { steps: 0, tokens: 0, dollars: 0 };
   hasUnknownPrice = false;
   readonly steers: string[] = [];
@@ -312,5 +314,9 @@ export class Session {
       { kept, isUnique },
     );
     if (detail?.kind === 'command' || (detail?.kind === 'edit' && status === 'done')) this.did(detail);
+    for (const task of this.tasksServed()) {
+      if (detail?.kind === 'read') task.filesRead.add(detail.file);
+      if (detail?.kind === 'search' && detail.page) task.pagesRead.add(detail.page);
+    }
   }
 }

@@ -18,15 +18,19 @@ const OUTCOMES: Record<Outcome, string> = {
 
 /** What a child's latest task really did, from the log and never from its own words. */
 export function receiptOf(session: Session, outcome: Outcome, changed: string[]): string {
-  const { deeds, steers, spent, hasUnknownPrice } = session.task;
+  const { deeds, filesRead, pagesRead, steers, spent, hasUnknownPrice } = session.task;
   const cost = exactCost(hasUnknownPrice ? null : spent.dollars);
   const lastEdit = changed.length ? deeds.findLastIndex(({ kind }) => kind === 'edit') : -1;
   const before = commandsIn(deeds.slice(0, lastEdit + 1));
   const after = commandsIn(deeds.slice(lastEdit + 1));
   const nothing = after ? 'It changed no file.' : 'It changed no file and ran no command.';
+  const opened = [filesRead.size && count(filesRead.size, 'file'), pagesRead.size && count(pagesRead.size, 'web page')]
+    .filter(Boolean)
+    .join(' and ');
   const lines = [
     `${session.agent} ${OUTCOMES[outcome]} (${session.model}, ${count(spent.tokens, 'token')}, ${cost}).`,
     changed.length ? `Changed: ${listOf(changed, 20)}.` : nothing,
+    !changed.length && opened && `It opened ${opened}.`,
     before && `Ran before its last edit: ${before}.`,
     after && `Ran: ${after}.`,
     lastEdit >= 0 && !after && 'No command ran after its last edit, so that edit is unchecked.',

@@ -22,7 +22,7 @@ export const bash = defineTool({
     cwd: z.string().optional(),
     timeout: z.int().min(1).max(LONGEST_TIMEOUT_MS).optional(),
     background: z.boolean().optional(),
-    outside_sandbox: z.boolean().optional(),
+    outside_sandbox: z.boolean().optional().describe('Only when a result says so.'),
   }),
   effect: 'command',
   subject: (input) => input.command,

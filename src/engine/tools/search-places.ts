@@ -9,7 +9,7 @@ export async function searchPlaces({ places, draft, run }: ToolContext): Promise
   const { paths } = run.chat.host;
   if (!named) return paths.roots.map((root) => ({ file: root.path, label: paths.label(root.path), root }));
   const info = await draft.info(named.file);
-  if (!info) throw new Problem(`${named.label} does not exist. Search from the folder above it.`);
+  if (!info) throw new Problem(`${named.label} does not exist, so nothing matches. Check the path.`);
   if (info.kind === 'special') throw new Problem(`${named.label} is a device, socket or pipe, not a file.`);
   return [named];
 }

@@ -11,7 +11,7 @@ export function pageOutput({ url, status, text, cut }: Page): ToolOutput {
     text: [heading, defused(failed ? clip(text, 1000) : text), cut && '[The page was longer than the limit.]']
       .filter(Boolean)
       .join('\n\n'),
-    detail: { kind: 'search', summary: String(status) },
+    detail: { kind: 'search', summary: String(status), page: failed ? undefined : url.href },
     failed,
   };
 }

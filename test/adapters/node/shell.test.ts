@@ -24,6 +24,18 @@ function family(sleep) {
   return `${sleep} & (trap '' TERM; ${sleep}) & (${sleep} &); node -e "${detach}"; wait`;
 }
 
+test.each([
+  ['(echo failing; exit 3) 2>&1 | tail -30', 3],
+  ['true && (exit 4) | cat | cat\n', 4],
+  ['true | (exit 5)', 5],
+  ['yes | head -1', 0],
+  ['false | cat || true', 0],
+  ['false | cat; echo on', 0],
+  ['if false | cat; then echo a; fi | grep -q a', 0],
+])('a command that ends in a pipeline fails with any part of it: %s', async (command, code) => {
+  expect(await start(command).ended).toMatchObject({ code });
+});
+
 test('output and errors come in order, with the exit code', async () => {
   expect(await start('echo a; echo b >&2; echo 你好; exit 3').ended).toEqual({ code: 3, output: 'a\nb\n你好\n' });
 });

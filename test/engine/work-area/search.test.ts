@@ -125,3 +125,9 @@ test('every root is searched once, under its name', async () => {
   await act(edit('lib/a', 'needle', 'x'));
   expect([app.read('a'), lib.read('a')]).toEqual(['needle\n', 'x\n']);
 });
+
+test('grep shows the lines around its matches once each, from the edits of the same reply too', async () => {
+  const { act } = await startChat({ files: { f: 'a\r\nb\r\nneedle\r\nd\r\ne\r\nf\r\ng\r\nh\r\n' } });
+  const [, found] = await act(edit('f', 'e\nf', 'needle\nF'), grep('needle', { context: 1 }));
+  expect(found.text).toBe('f\n2-b\n3:needle\n4-d\n5:needle\n6-F');
+});
