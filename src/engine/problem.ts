@@ -42,8 +42,9 @@ export class ModelProblem extends Problem {
 
 /** The request does not fit the model's context window, so only a shorter one can succeed. */
 export class Overflow extends ModelProblem {
-  constructor(message = "This chat no longer fits the model's context window. Start a new chat.") {
-    super('overflow', message, 'newChat');
+  /** `limit` is a sentence, where the limit is another than the window's. */
+  constructor(readonly limit?: string) {
+    super('overflow', limit ?? "This chat no longer fits the model's context window. Start a new chat.", 'newChat');
   }
 }
 

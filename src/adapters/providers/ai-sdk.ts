@@ -8,6 +8,7 @@ import type {
 import type { ModelRequest } from '../../engine/ports';
 import type { Delta } from '../../protocol/events';
 import type { Block, Reply } from '../../protocol/replies';
+import { Demands } from './demands';
 import { Endpoint } from './endpoint';
 import { cutShort, unusable } from './problems';
 import { newCall, originOf, type Turn, turnsOf } from './turns';
@@ -41,7 +42,16 @@ const OTHER_STOPS: Record<string, Reply['stop']> = {
 
 /** The one adapter over the `@ai-sdk` packages. It calls their models directly, so nothing below the engine retries. */
 export abstract class AiSdkProvider extends Endpoint {
+  private readonly demands = new Map<string, Demands>();
+
   protected abstract dialogue(packages: Packages, request: ModelRequest): Dialogue;
+
+  /** A `fetch` that meets what this model's server demands. */
+  protected fetchFor(model: string): typeof this.fetch {
+    const demands = this.demands.get(model) ?? new Demands();
+    this.demands.set(model, demands);
+    return (address, init) => demands.post(String(init?.body), (body) => this.fetch(address, { ...init, body }));
+  }
 
   protected async reply(request: ModelRequest, onDelta: (delta: Delta) => void, signal: AbortSignal): Promise<Reply> {
     const dialogue = this.dialogue(await import('./ai-sdk-packages'), request);

@@ -41,8 +41,11 @@ const Loaded = z.object({ loaded_context_length: tokens });
 
 const USUAL_OUTPUT_TOKENS = 32_000;
 
-/** These refuse an earlier tool call that lacks the field, even where there was no reasoning. */
-const DEMANDS_REASONING = /deepseek|kimi|moonshot/i;
+/** These refuse an earlier tool call without reasoning, even where there was none. Kimi counts an empty one as none. */
+const LEAST_REASONING: [RegExp, string][] = [
+  [/kimi|moonshot/i, ' '],
+  [/deepseek/i, ''],
+];
 
 interface Reasoning {
   reasoning_content?: string;
@@ -69,8 +72,14 @@ export class ChatCompletionsProvider extends AiSdkProvider {
 
   protected dialogue({ createOpenAICompatible }: Packages, { model, effort }: ModelRequest): Dialogue {
     const isOpenRouter = this.name === 'openrouter';
-    const demandsReasoning = !isOpenRouter && DEMANDS_REASONING.test(`${this.name}/${model}`);
-    const server = { name: 'chat', baseURL: this.url, apiKey: this.key, fetch: this.fetch, includeUsage: true };
+    const least = isOpenRouter ? undefined : LEAST_REASONING.find(([name]) => name.test(`${this.name}/${model}`))?.[1];
+    const server = {
+      name: 'chat',
+      baseURL: this.url,
+      apiKey: this.key,
+      fetch: this.fetchFor(model),
+      includeUsage: true,
+    };
     const routed = {
       ...(effort && { reasoning: { effort } }),
       // Claude caches nothing unless it is asked to.
@@ -83,7 +92,8 @@ export class ChatCompletionsProvider extends AiSdkProvider {
       replayOptions: (blocks) => {
         const origins = blocks.map((block): ReasoningOrigin | undefined => originOf(block, this.name));
         const fields = origins.find((origin) => origin?.fields)?.fields;
-        return { openaiCompatible: { ...(demandsReasoning && { reasoning_content: '' }), ...fields } };
+        const padding = least !== undefined && !fields?.reasoning_content && { reasoning_content: least };
+        return { openaiCompatible: { ...fields, ...padding } };
       },
     };
   }

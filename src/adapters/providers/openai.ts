@@ -13,7 +13,7 @@ const NOT_FOR_CODE =
 export class OpenAiProvider extends AiSdkProvider {
   protected dialogue({ createOpenAI }: Packages, { model, system, effort }: ModelRequest): Dialogue {
     return {
-      model: createOpenAI({ baseURL: this.url, apiKey: this.key, fetch: this.fetch }).responses(model),
+      model: createOpenAI({ baseURL: this.url, apiKey: this.key, fetch: this.fetchFor(model) }).responses(model),
       options: {
         openai: {
           // Nothing is kept at OpenAI. The reasoning comes encrypted instead, and goes back with each request.

@@ -30,6 +30,10 @@ export const OVERFLOW =
   /prompt is too long|(context|prompt|input)[_ ](length|limit|window|size)|exceed\w* .*token limit|input token count|reduce the length|too many tokens|maximum number of tokens/i;
 export const OUT_OF_QUOTA =
   /insufficient[_ ](quota|balance|credits)|credit balance|exceeded_current_quota|usage limits?|spend(ing)? (limit|cap)|PerDay|per[- ]day/i;
+/** Larger than the account may send in a minute, so that no wait can help. */
+const OVER_THE_RATE = /Request too large.*tokens per min/i;
+/** Under status 500, from llama.cpp and from the servers that are built on it. */
+const NO_IMAGES = /image input is not supported/;
 const BAD_KEY = /API_KEY_INVALID|API key (not valid|expired)|invalid[_ ]api[_ ]key/i;
 
 export function cutShort(): ModelProblem {
@@ -89,6 +93,7 @@ function refused({ status = 0, body, headers }: Refusal, { label, key, model, ur
     return new ModelProblem('setup', `${label} did not accept the API key: ${said} Set a valid key.`, 'setKey');
   if (status === 402 || (status < 500 && OUT_OF_QUOTA.test(body)))
     return new ModelProblem('quota', `The ${label} quota has run out: ${said} Check the account's billing.`, 'retry');
+  if (OVER_THE_RATE.test(body)) return new Overflow(`${label} said: ${said}`);
   if (status === 429)
     return new ModelProblem('throttled', `${label} limits the rate: ${said}`, 'retry', retryAfterMs(headers, body));
   if (status === 413 || OVERFLOW.test(body)) return new Overflow();
@@ -103,7 +108,7 @@ function refused({ status = 0, body, headers }: Refusal, { label, key, model, ur
     const message = `${url.href} answered with ${answer}, which is not ${label}'s API. Check ${urlSource}.`;
     return new ModelProblem('setup', message, 'retry');
   }
-  if (status >= 500 || status === 408 || status === 409)
+  if ((status >= 500 && !NO_IMAGES.test(body)) || status === 408 || status === 409)
     return new ModelProblem('busy', `${label} cannot answer just now: ${said}`, 'retry', retryAfterMs(headers, body));
   return new ModelProblem('refused', `${label} refused the request (${status}): ${said}`);
 }

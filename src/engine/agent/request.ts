@@ -1,12 +1,14 @@
 import type { Delta } from '../../protocol/events';
 import type { Reply } from '../../protocol/replies';
-import { dropAttachments } from '../context/epoch';
+import { dropAttachments, dropThinking } from '../context/epoch';
 import { hasLeakedCall } from '../models/leaks';
-import { ModelProblem, messageOf, Overflow, Problem, WindowShrank } from '../problem';
+import { ModelProblem, Overflow, Problem, WindowShrank } from '../problem';
 import { wasInterrupted } from '../stopping';
 import type { Run } from './run';
 import { type Content, send, withRetries } from './sending';
 
+/** Thinking is signed for one account, so a change of key is enough to bring this about. */
+const BAD_THINKING = /signature|encrypted.content|`?thinking`? block/i;
 const MOST_LEAKS = 2;
 const LEAKED =
   'Your tool call arrived as text, so nothing ran. Make it again as a real tool call, outside your reasoning.';
@@ -33,9 +35,10 @@ async function requestReadable(run: Run): Promise<Reply> {
     try {
       return await withRetries(run, () => continueConversation(run));
     } catch (error) {
-      // One image that the provider cannot read would otherwise end the chat for good.
-      const isAboutContent = error instanceof ModelProblem && error.fault === 'refused';
-      if (!isAboutContent || !dropAttachments(run, messageOf(error))) throw error;
+      if (!(error instanceof ModelProblem) || error.fault !== 'refused') throw error;
+      // One thought or image that the provider cannot read would otherwise end the chat for good.
+      const isMended = (BAD_THINKING.test(error.message) && dropThinking(run)) || dropAttachments(run, error.message);
+      if (!isMended) throw error;
     }
   }
 }

@@ -1,6 +1,7 @@
 import type { Run } from '../agent/run';
 import { priceClassOf } from '../models/cost';
 import { RESTRICTED } from '../permissions/permit';
+import type { Message } from '../ports';
 import type { Role } from '../roles/roles';
 import { instructionsFor } from '../roles/system-prompt';
 import { callableBy, routeIn } from '../team/assignment';
@@ -21,6 +22,16 @@ export function dropAttachments({ chat: { log }, sessionId }: Run, why: string):
   if (!conversation.epoch || !conversation.hasAttachments()) return false;
   log.append({ type: 'epoch.started', sessionId, ...conversation.epoch, dropAttachments: true });
   log.note(sessionId, `The images and PDFs in this conversation were removed: ${why}`);
+  return true;
+}
+
+/** Starts an epoch, which is without the thinking so far, and gives whether there was any. */
+export function dropThinking({ chat: { log }, sessionId }: Run): boolean {
+  const { epoch, messages } = log.state.session(sessionId).conversation;
+  const thinks = (message: Message): boolean =>
+    message.role === 'assistant' && message.blocks.some(({ type }) => type === 'thinking');
+  if (!epoch || !messages.some(thinks)) return false;
+  log.append({ type: 'epoch.started', sessionId, ...epoch });
   return true;
 }
 

@@ -22,6 +22,7 @@ export class Room {
   /** Overflows since the last reply that fitted. */
   private overflows = 0;
   private mustShrink = false;
+  private otherLimit?: string;
   /** A provider that refuses a request knows its window better than any table. */
   private refused?: { model: string; tokens: number };
 
@@ -40,9 +41,10 @@ export class Room {
       try {
         const reply = await request();
         this.overflows = 0;
+        this.otherLimit = undefined;
         return reply;
       } catch (error) {
-        if (error instanceof Overflow) this.noteOverflow();
+        if (error instanceof Overflow) this.noteOverflow(error);
         else if (!(error instanceof WindowShrank)) throw error;
       }
     }
@@ -61,7 +63,8 @@ export class Room {
     return true;
   }
 
-  private noteOverflow(): void {
+  private noteOverflow({ limit }: Overflow): void {
+    this.otherLimit = limit;
     this.overflows++;
     this.mustShrink = true;
     const { conversation } = this.session;
@@ -132,6 +135,8 @@ export class Room {
   }
 
   private doesNotFit(why: string): Problem {
+    if (this.otherLimit)
+      return new Problem(`${this.otherLimit} ${why} Raise that limit, or select another model.`, 'selectModel');
     const ways = 'Send /compact, select a model with a larger window, or start a new chat.';
     return new Problem(`This chat no longer fits the context window of ${this.run.model}. ${why} ${ways}`, 'newChat');
   }

@@ -19,7 +19,12 @@ const GPT: ModelFacts = {
   surcharge: { aboveTokens: 272_000, input: 2, output: 1.5 },
 };
 const GEMINI = { contextWindow: 1_000_000, maxOutputTokens: 64_000, efforts: THREE_EFFORTS, images: true };
-const DEEPSEEK = { contextWindow: 1_000_000, maxOutputTokens: 64_000, efforts: [], images: false };
+const DEEPSEEK: ModelFacts = {
+  contextWindow: 1_000_000,
+  maxOutputTokens: 64_000,
+  efforts: [...THREE_EFFORTS, 'max'],
+  images: false,
+};
 const KIMI = { contextWindow: 262_144, maxOutputTokens: 32_000, efforts: [], images: true };
 
 /** For a model that nothing is known about. Too small a window costs a summary; too large a one, a failed request. */
@@ -56,7 +61,7 @@ export const KNOWN_MODELS: Readonly<Record<string, ModelFacts>> = {
   'google/gemini-3.8-flash': { ...GEMINI, price: price(1.5, 7.5, 0.15) },
   'google/gemini-3.5-flash-lite': { ...GEMINI, price: price(0.3, 2.5, 0.03) },
   'deepseek/deepseek-v4-pro': { ...DEEPSEEK, price: price(1.32, 3.96, 0.044) },
-  'deepseek/deepseek-v4-flash': { ...DEEPSEEK, price: price(0.3, 1.2, 0.006) },
+  'deepseek/deepseek-flash': { ...DEEPSEEK, images: true, price: price(0.3, 1.2, 0.006) },
   'moonshot/kimi-k3': { ...KIMI, contextWindow: 1_048_576, price: price(3, 15, 0.3) },
   'moonshot/kimi-k2.7-code': { ...KIMI, price: price(0.95, 4, 0.19) },
 };

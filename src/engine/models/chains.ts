@@ -29,7 +29,7 @@ export const CHEAP = chain(
   'low',
   'anthropic/claude-haiku-5-5',
   'openai/gpt-6-luna',
-  'deepseek/deepseek-v4-flash',
+  'deepseek/deepseek-flash',
   'google/gemini-3.5-flash-lite',
   'moonshot/kimi-k2.7-code',
 );

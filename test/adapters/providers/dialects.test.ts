@@ -21,6 +21,71 @@ test('DeepSeek gets its reasoning back with each call, and an empty one where it
   expect(replies.map(({ reasoning_content }) => reasoning_content)).toEqual(['Look first.', '']);
 });
 
+test('Kimi takes a call that came without reasoning', async () => {
+  const { play, requests } = await withProviders(['moonshot']);
+  expect(await play(calls(LOOK))).toMatchObject({ outcome: 'completed' });
+  expect(requests[1].body.messages[2].reasoning_content).toBe(' ');
+});
+
+test.each([
+  ['azure', 'gpt-5', [/max_completion_tokens/]],
+  ['groq', 'moonshotai/kimi-k2', [/8192/, /reasoning_content/]],
+  ['mistral', 'devstral', [/length of 9/, /after role 'tool'/]],
+])('each rule of %s costs one refused request, and is then kept', async (name, id, refusals) => {
+  const config = (url) => ({
+    providers: { [name]: { baseUrl: addressOf(url, name), apiKeyEnv: 'OWN_KEY', model: id } },
+  });
+  const { play, model, requests } = await withProviders([], { config, env: { OWN_KEY: DUMMY_KEY } });
+  // The warning about a loop is a user's message after a result.
+  expect(await play(calls(LOOK), calls(LOOK), calls(LOOK))).toMatchObject({ outcome: 'completed' });
+  expect(await play(calls(LOOK))).toMatchObject({ outcome: 'completed' });
+  expect(requests).toHaveLength(6);
+  expect(model.rejected.splice(0)).toEqual(refusals.map((words) => expect.stringMatching(words)));
+});
+
+test('an organisation that OpenAI has not verified goes without summaries of reasoning', async () => {
+  const { play, requests } = await withProviders(['openai']);
+  const unverified = { status: 400, message: 'Your organization must be verified to generate reasoning summaries.' };
+  expect(await play(unverified, calls(LOOK))).toMatchObject({ outcome: 'completed' });
+  expect(requests.map(({ body }) => body.reasoning)).toEqual([
+    { effort: 'high', summary: 'auto' },
+    { effort: 'high' },
+    { effort: 'high' },
+  ]);
+  expect((await play(unverified)).failure.message).toContain('must be verified');
+});
+
+test.each([
+  ['anthropic', 'messages.1.content.0: Invalid `signature` in `thinking` block'],
+  ['openai', 'The encrypted content gAAA could not be verified.'],
+])('a chat goes on without the thinking that %s no longer accepts', async (name, message) => {
+  const { play, requests } = await withProviders([name]);
+  await play({ thinking: 'Signed for another account.', calls: [LOOK] });
+  const refusal = { status: 400, message };
+  expect(await play(refusal)).toMatchObject({ outcome: 'completed' });
+  expect(requests.slice(2).map(({ body }) => JSON.stringify(body).includes('Signed for'))).toEqual([true, false]);
+  expect((await play(refusal)).failure.message).toContain(message);
+});
+
+test('llama.cpp without vision is not asked again with the same image', async () => {
+  const files = { 'a.png': Buffer.from('\x89PNG\r\n\x1a\n\0\0', 'latin1') };
+  const { play, requests } = await withProviders(['llamacpp'], { config: { model: 'llamacpp/m' }, files });
+  const refusal = { status: 500, message: 'image input is not supported - hint: provide the mmproj' };
+  expect(await play(calls(call('read', { file_path: 'a.png' })), refusal)).toMatchObject({ outcome: 'completed' });
+  expect(requests.map(({ files }) => files)).toEqual([[], ['image/png'], []]);
+});
+
+test("a request above the account's tokens a minute is made smaller, and never waited for", async () => {
+  const files = Object.fromEntries(['a', 'b', 'c'].map((name) => [name, `${name} is a line of text\n`.repeat(1500)]));
+  const { play, requests, eventsOf } = await withProviders(['openai'], { files });
+  const refusal = { status: 429, message: 'Request too large for gpt on tokens per min (TPM): Limit 30000.' };
+  expect((await play(refusal)).failure.message).toMatch(/Limit 30000.*Raise that limit/);
+  const reads = Object.keys(files).map((file_path) => calls(call('read', { file_path })));
+  expect(await play(...reads, refusal)).toMatchObject({ outcome: 'completed' });
+  expect(requests.at(-1).bytes).toBeLessThan(requests[4].bytes / 2);
+  expect(eventsOf('reply.retried')).toEqual([]);
+});
+
 test("OpenRouter gets Claude's signature back, and is asked to cache", async () => {
   const listed = {
     openrouter: [{ id: 'anthropic/claude', supported_parameters: ['tools', 'reasoning'], context_length: 500_000 }],

@@ -16,7 +16,7 @@ import {
   type Wire,
 } from './wire';
 
-const PARAMETERS = 'model messages tools tool_choice stream stream_options max_tokens';
+const PARAMETERS = 'model messages tools tool_choice stream stream_options max_tokens max_completion_tokens';
 const FINISHES = { max_tokens: 'length', refusal: 'content_filter' };
 
 /** Where each puts its reasoning. Any other server uses `reasoning`, and refuses the fields that it does not know. */
@@ -37,12 +37,34 @@ export function checkAnswers(messages) {
   }
 }
 
+/** The rules that one server has and the others lack. */
+const OWN_RULES = {
+  azure({ max_tokens }) {
+    must(!max_tokens, "Unsupported parameter: 'max_tokens'. Use 'max_completion_tokens' instead.");
+  },
+  groq({ max_tokens, messages }) {
+    must(max_tokens <= 8192, '`max_tokens` must be less than or equal to `8192`, which is below the `context_window`');
+    must(
+      messages.every((message) => !('reasoning_content' in message)),
+      "property 'reasoning_content' is unsupported",
+    );
+  },
+  mistral({ messages }) {
+    for (const [index, { role, tool_calls = [] }] of messages.entries()) {
+      must(role !== 'user' || messages[index - 1].role !== 'tool', "Unexpected role 'user' after role 'tool'");
+      for (const { id } of tool_calls)
+        must(/^[a-z\d]{9}$/i.test(id), `Tool call id was ${id} but must be a-z, A-Z, 0-9, with a length of 9.`);
+    }
+  },
+};
+
 function checkReply(message, provider) {
   onlyFields(message, `role content tool_calls ${REASONING_FIELDS[provider] ?? 'reasoning'}`, 'assistant message');
   for (const call of message.tool_calls ?? []) must(JSON.parse(call.function.arguments), 'arguments must be JSON.');
   if (message.tool_calls && /deepseek|moonshot/.test(provider))
     must(
-      typeof message.reasoning_content === 'string',
+      // Kimi takes an empty one for a missing one.
+      provider === 'moonshot' ? message.reasoning_content : typeof message.reasoning_content === 'string',
       'The reasoning_content in the thinking mode must be passed back.',
     );
   for (const { text, signature } of message.reasoning_details ?? [])
@@ -72,6 +94,7 @@ export const chat: Wire = {
   },
 
   check({ body, provider }) {
+    OWN_RULES[provider]?.(body);
     onlyFields(
       body,
       `${PARAMETERS} ${provider === 'openrouter' ? 'reasoning cache_control' : 'reasoning_effort'}`,
@@ -84,7 +107,10 @@ export const chat: Wire = {
       // As the templates of many local models demand.
       must(role === 'tool' || role !== body.messages[index - 1]?.role, 'Conversation roles must alternate.');
       if (role === 'assistant') checkReply(message, provider);
-      must(provider !== 'deepseek' || partsOf(message).every((part) => !part.image_url), 'unknown variant `image_url`');
+      must(
+        body.model !== 'deepseek-v4-pro' || partsOf(message).every((part) => !part.image_url),
+        'unknown variant `image_url`',
+      );
     }
   },
 
