@@ -35,7 +35,7 @@ export function terminalPorts(folder: string, env: NodeJS.ProcessEnv): TerminalP
     mcp: terminalMcp(home, env),
     roots: [{ name: path.basename(root), path: root }],
     settings(): Settings {
-      loaded ??= loadSettings(home, root, trust, ports.setup.current().agents);
+      loaded ??= loadSettings(home, root, trust, ports.setup.current());
       return loaded;
     },
     files: new DiskFiles(() => encoding),

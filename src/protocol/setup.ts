@@ -81,6 +81,8 @@ export interface SetupProblem {
   path: string;
   line: number;
   cause: string;
+  /** Without this file agents would have more rights than its author meant. */
+  stopsRuns?: boolean;
 }
 
 /** Each list is in order of precedence, and a name is in it once. */
@@ -89,7 +91,7 @@ export interface Setup {
   agents: AgentFile[];
   skills: SkillFile[];
   commands: Prompted[];
-  /** From other tools' settings. They are read before Tutti's own. */
+  /** From other tools' settings, and from Tutti's outside the first root. They are read before the settings' own. */
   permissions: Rule[];
   mcpServers: McpDefinition[];
   hooks: Hook[];

@@ -6,6 +6,7 @@ import type { Home } from '../adapters/node/home';
 import type { SetupFiles } from '../engine/ports';
 import { messageOf } from '../engine/problem';
 import { Settings, USER_ONLY_EDITOR_SETTINGS } from '../protocol/settings';
+import { emptySetup } from '../protocol/setup';
 import { workspaceRoots } from './folders';
 
 /** The settings from every source, read again after any of them may have changed. */
@@ -33,7 +34,7 @@ export class Configuration implements vscode.Disposable {
       this.home,
       workspaceRoots()[0]?.path,
       this.trust,
-      this.setup?.current().agents ?? [],
+      this.setup?.current() ?? emptySetup(),
       editorLayer('globalValue'),
       editorLayer('workspaceValue'),
     );

@@ -30,7 +30,10 @@ export function dropUntrusted(project: Layer, file: string, trust: Trust): void 
     }
   };
   guard(project, USER_ONLY_SETTINGS, '');
-  for (const [name, role] of rolesIn(project)) guard(role, USER_ONLY_ROLE_SETTINGS, `roles.${name}.`);
+  for (const [name, role] of rolesIn(project)) {
+    // To switch a role on is to overrule the user, who switched it off.
+    guard(role, [...USER_ONLY_ROLE_SETTINGS, ...(role.disabled === false ? ['disabled'] : [])], `roles.${name}.`);
+  }
 }
 
 /** Notes on each of a checked layer's rules where it was written. */

@@ -6,7 +6,7 @@ import { ROLE_NAMES, roles } from '../../engine/roles/roles';
 import { ROLE_TOOLS, RULE_TOOLS } from '../../engine/tools/catalogue';
 import type { Rule } from '../../protocol/permissions';
 import { Settings } from '../../protocol/settings';
-import type { AgentFile } from '../../protocol/setup';
+import type { Setup } from '../../protocol/setup';
 import type { Home } from '../node/home';
 import { lineOfKey, readIfThere, readJsonObject } from './json-file';
 import { faultsOf, unknown } from './mistakes';
@@ -19,10 +19,12 @@ export function loadSettings(
   home: Home,
   root: string | undefined,
   trust: Trust,
-  agents: readonly AgentFile[],
+  { agents, problems }: Pick<Setup, 'agents' | 'problems'>,
   editor: Layer = {},
   workspace: Layer = {},
 ): Settings {
+  const broken = problems.find(({ stopsRuns }) => stopsRuns);
+  if (broken) throw new BadLine(broken.path, broken.line, broken.cause);
   const roleNames = [...ROLE_NAMES, ...agents.map(({ name }) => name)];
   const checked = (layer: Layer, source: string): Layer => checkedLayer(layer, source, roleNames);
   const projectFile = root ? path.join(root, '.tutti', 'config.json') : home.configFile;

@@ -4,6 +4,7 @@ import path from 'node:path';
 import type { Trust } from '../../engine/ports';
 import type { Shipped, Untrusted } from '../../protocol/trust';
 import { type Home, makePrivateFolder, namesIn } from '../node/home';
+import { topOfRepository } from '../node/repository';
 
 type Listener = Parameters<Trust['subscribe']>[0];
 
@@ -57,9 +58,11 @@ export class StoredTrust implements Trust {
   }
 
   revoke(root: string): number {
+    // What was approved for a folder may be written above it.
+    const top = path.join(topOfRepository(root) ?? root, path.sep);
     const records = namesIn(this.folder)
       .map((name) => path.join(this.folder, name))
-      .filter((record) => fs.readFileSync(record, 'utf8').startsWith(path.join(root, path.sep)));
+      .filter((record) => fs.readFileSync(record, 'utf8').startsWith(top));
     for (const record of records) fs.rmSync(record, { force: true });
     this.announce('decided');
     return records.length;

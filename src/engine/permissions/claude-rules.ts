@@ -38,9 +38,13 @@ export function rulesOfClaude(written: string, action: Action, base: string): Ru
   if (!tools) throw new Problem(`The rule "${written}" is for a tool that Tutti does not have.`);
   const pattern = inside.trim();
   const isBlanket = pattern === '' || pattern === '*';
-  return tools.map((tool) =>
-    isBlanket ? { tool, action } : { tool, pattern: patternOf(tool, pattern, action, base), action },
-  );
+  return tools.flatMap((tool): Rule[] => {
+    if (isBlanket) return [{ tool, action }];
+    const rule = { tool, pattern: patternOf(tool, pattern, action, base), action };
+    // Who denies `npm run deploy:*` means `deploy:prod` too.
+    const namesScripts = tool === 'bash' && action !== 'allow' && /\s\S+:\*$/.test(pattern);
+    return namesScripts ? [{ ...rule, pattern }, rule] : [rule];
+  });
 }
 
 function patternOf(tool: string, pattern: string, action: Action, base: string): string {

@@ -21,6 +21,8 @@ export function familyOf(tool: string): Family | undefined {
 
 /** Judges paths for one call. Without a `tool`, as for a command's paths, a blanket rule counts only as `read` or `edit`. */
 export class PathRules {
+  private folders?: string[];
+
   constructor(
     private readonly seat: Judged,
     private readonly tool?: string,
@@ -143,10 +145,7 @@ export class PathRules {
     const isIn = (folder: string | undefined): boolean => !!folder && paths.inside(folder, place.file) !== undefined;
     const holdsHome = (folder: string): boolean => paths.inside(folder, this.book.home) !== undefined;
     if (family === READERS && isIn(chat.log.store.blobs.pathOf(''))) return ALLOWED;
-    // A home folder that is kept in git is not a project.
-    const repositories = ports.roots
-      .flatMap((root) => ports.git.topOf(root.path) ?? [])
-      .filter((top) => !holdsHome(top));
+    const repositories = ports.roots.map((root) => this.repositoryOf(root.path));
 
     const folder = (await area.info(place.file))?.kind === 'folder' ? place.file : path.dirname(place.file);
     const pattern = holdsHome(folder) ? literalPath(place.file) : `${literalPath(folder)}/**`;
@@ -175,8 +174,32 @@ export class PathRules {
     if (isBlanket(pattern)) return true;
     // Some file systems ignore letter case, so what narrows does too.
     const matcher = pathMatcher(pattern, this.book.home, action !== 'allow' || path.sep === '\\');
-    if (!root || isAbsolutePattern(pattern)) return matcher.match(withForwardSlashes(file));
-    return matcher.match(label) || matcher.match(this.seat.chat.host.paths.inside(root.path, file) ?? '');
+    if (isAbsolutePattern(pattern)) return matcher.match(withForwardSlashes(file));
+    const { paths } = this.seat.chat.host;
+    const starts = action === 'allow' ? [root?.path ?? []].flat() : this.projectFolders();
+    const names = [
+      root ? label : withForwardSlashes(file),
+      ...starts.flatMap((start) => paths.inside(start, file) ?? []),
+    ];
+    return names.some((name) => matcher.match(name));
+  }
+
+  /** Each root and the folders above it in its repository. A rule that narrows may have been written for any of them. */
+  private projectFolders(): string[] {
+    this.folders ??= this.seat.chat.host.ports.roots.flatMap(({ path: root }) => {
+      const top = this.repositoryOf(root) ?? root;
+      const folders = [root];
+      for (let folder = root; folder.length > top.length; folders.push(folder)) folder = path.dirname(folder);
+      return folders;
+    });
+    return this.folders;
+  }
+
+  /** A home folder that is kept in git is not a project. */
+  private repositoryOf(root: string): string | undefined {
+    const { paths, ports } = this.seat.chat.host;
+    const top = ports.git.topOf(root);
+    return top && paths.inside(top, this.book.home) === undefined ? top : undefined;
   }
 }
 

@@ -22,13 +22,21 @@ function urlOf(address: string, base?: URL): URL {
   return url;
 }
 
-/** A rule's pattern is for a host, or for a whole address. */
-function judgeOf(run: Run, { host, hostname, href }: URL, isKnown: boolean): () => Verdict[] {
-  const covers = (rule: Rule): boolean =>
-    isFor(rule, 'web_fetch') &&
-    [host, hostname.replace(/\.$/, ''), href].some((text) =>
-      matchesText(rule.pattern?.toLowerCase() ?? '*', text.toLowerCase()),
-    );
+/** A pattern is for a host, or for an address. Each part is matched alone, since any host can have any text in a path. */
+export function coversAddress({ pattern = '*', action }: Rule, url: URL): boolean {
+  const wanted = pattern.toLowerCase();
+  if (action !== 'allow' && matchesText(wanted, url.href.toLowerCase())) return true;
+  const [, scheme = '*', host = '', rest = '*'] = /^(?:([a-z*]+):\/\/)?([^/]*)(\/.*)?$/s.exec(wanted) ?? [];
+  return (
+    matchesText(`${scheme}:`, url.protocol) &&
+    [url.host, url.hostname.replace(/\.$/, '')].some((name) => matchesText(host, name)) &&
+    matchesText(rest, (url.pathname + url.search).toLowerCase())
+  );
+}
+
+function judgeOf(run: Run, url: URL, isKnown: boolean): () => Verdict[] {
+  const { host } = url;
+  const covers = (rule: Rule): boolean => isFor(rule, 'web_fetch') && coversAddress(rule, url);
   const offer: Rule = { tool: 'web_fetch', pattern: host, action: 'allow' };
   const reason = `This chat has not fetched from ${host} before. To allow it covers that host for the whole chat.`;
   return () => {

@@ -26,7 +26,9 @@ export function roles(settings: Settings): Role[] {
       const category = categoryNamed(own.category ?? record.category, settings).name;
       const takesChatModel = record.takesChatModel && !own.model && !own.category;
       const model = own.category ? undefined : record.model;
-      const role = { ...record, model, ...own, category, takesChatModel };
+      // Added to those of the agent's file, or a repository could wipe them with an empty list.
+      const permissions = own.permissions ? [...(record.permissions ?? []), ...own.permissions] : record.permissions;
+      const role = { ...record, model, ...own, category, takesChatModel, permissions };
       return disabled ? [] : { ...role, capabilities: { ...record.capabilities, ...capabilities } };
     });
     resolved.set(settings, all);

@@ -11,9 +11,9 @@ import { commandsOf } from './commands';
 import type { Entry } from './entry';
 import { withImports } from './imports';
 
-const LONGEST_ABOUT = 60;
-
 import { hookEntry, serverEntries } from './program-entries';
+
+const LONGEST_ABOUT = 60;
 
 export interface Inspection {
   agents: Entry[];
@@ -39,7 +39,8 @@ export async function inspect(host: Host): Promise<Inspection> {
     routes = teamRoutes(host.models, settings());
   } catch (error) {
     const { file = 'settings', line = 1, fault = messageOf(error) } = error instanceof BadLine ? error : {};
-    problems.unshift({ path: file, line, cause: fault });
+    if (!problems.some((known) => known.path === file && known.cause === fault))
+      problems.unshift({ path: file, line, cause: fault });
   }
   // With settings that cannot be read, nothing can be said of what may be imported.
   const rules = team.length ? new Chat(newId('chat'), host).pathRules() : undefined;

@@ -1,5 +1,7 @@
+import { ruleText } from '../../protocol/permissions';
 import type { Run, ToolOutput } from '../agent/run';
 import { Refusal } from '../permissions/approvals';
+import { isFor, lineageOf } from '../permissions/rulebook';
 import { messageOf, Problem } from '../problem';
 import { specialists } from '../roles/roles';
 import { matches } from '../team/assignment';
@@ -27,12 +29,17 @@ export async function fromOutside(
   let entry = kept.get(run.chat);
   if (entry?.period !== period) entry = { period, results: new Map() };
   kept.set(run.chat, entry);
+  // An agent that its own rules hold back must be judged for itself.
+  const narrowing = lineageOf(run)
+    .flat()
+    .filter((rule) => isFor(rule, 'web_fetch'));
+  const shared = [key, ...narrowing.map(ruleText)].join('\n');
   try {
-    const earlier = entry.results.get(key);
+    const earlier = entry.results.get(shared);
     const isOthers = earlier && !earlier.readers.has(run.sessionId);
     const result = isOthers ? earlier : { output: await ask(), readers: new Set<string>() };
     result.readers.add(run.sessionId);
-    if (!result.output.failed) entry.results.set(key, result);
+    if (!result.output.failed) entry.results.set(shared, result);
     return result.output;
   } catch (error) {
     if (error instanceof Refusal || run.signal.aborted || !run.tools.some(({ name }) => name === 'skill_query'))

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { rulesOfClaude } from '../../../src/engine/permissions/claude-rules';
 import { inspect } from '../../../src/engine/setup/inspect';
 import { call, calls } from '../../support/model-server';
 import { startChat } from '../../support/tutti';
@@ -93,5 +94,24 @@ test('what has no meaning here is listed with its line, and the rest still load'
     { line: 9, cause: expect.stringContaining('The Elicitation hooks are not run.') },
     { line: 13, cause: 'A Stop hook is not run. Its type is "prompt", and only commands are.' },
     { line: 4, cause: '"Bash(rm" is not a rule. Write Tool or Tool(pattern).' },
+  ]);
+});
+
+test('no run starts while a file with denials cannot be read, and one without any stops nothing', async () => {
+  const { act, chat, chats, project, model } = await startChat({
+    files: { '.claude/settings.json': '{"permissions": {\n"deny": ["Read(a)" "Read(b)"]}}' },
+  });
+  await expect(chat.send('Go on.')).rejects.toThrow(/settings\.json, line 2: It is not valid JSON.*No agent runs/);
+  expect(model.requests).toEqual([]);
+  expect((await inspect(chats.host)).problems).toMatchObject([{ line: 2 }]);
+  project.write('.claude/settings.json', '{"permissions": {"allow": ["Read(a)" "Read(b)"]}}');
+  expect(await act(read('.claude/settings.json'))).toMatchObject([{ failed: false }]);
+});
+
+test('a denial of a script covers those that are named after it', () => {
+  const patterns = (action) => rulesOfClaude('Bash(npm run deploy:*)', action, '/').map(({ pattern }) => pattern);
+  expect([patterns('deny'), patterns('allow')]).toEqual([
+    ['npm run deploy:*', 'npm run deploy *'],
+    ['npm run deploy *'],
   ]);
 });

@@ -1,6 +1,8 @@
 import fs from 'node:fs';
 import { describe, expect, test } from 'vitest';
+import { SetupLoader } from '../../../src/adapters/config/setup/loader';
 import { matchesText, pathMatcher } from '../../../src/engine/permissions/patterns';
+import { controlsTools, holdsSecrets } from '../../../src/engine/permissions/sensitive';
 import { call, calls } from '../../support/model-server';
 import { makeProject, scratchFolder } from '../../support/project';
 import { task, use } from '../team/driving';
@@ -186,6 +188,53 @@ describe('defaults', () => {
     });
     await texts(read('../shared.txt'), write('../other.txt'));
     expect(asked.map(({ kind }) => kind)).toEqual(kinds);
+  });
+});
+
+test.each([
+  ...['.env.local.example', 'app/.env.production.sample', '.env.d.ts', 'credentials'].map((name) => [name, false]),
+  ...['.env.example.local', '.envrc', '.git-credentials', '/home/a/.aws/credentials'].map((name) => [name, true]),
+])('%s holds secrets: %s', (name, wanted) => expect(holdsSecrets(name)).toBe(wanted));
+
+test.each([
+  ...['.github/agents/a.agent.md', '.github/prompts/a.md', '.agents/skills/a/SKILL.md'].map((name) => [name, true]),
+  ...['.github/CODEOWNERS', 'src/agents/a.ts', 'AGENTS.md'].map((name) => [name, false]),
+])("%s can set an agent's rights: %s", (name, wanted) => expect(controlsTools(name)).toBe(wanted));
+
+describe('several folders', () => {
+  const denying = (...deny) => JSON.stringify({ permissions: { deny } });
+  const open = (project, names, rules = []) => {
+    const roots = names.map((name) => ({ name: name.split('/').at(-1), path: project.at(name) }));
+    return startAsked({ rules, ports: ({ trust }) => ({ roots, setup: new SetupLoader(roots, {}, trust) }) });
+  };
+
+  test("the rules at a repository's top hold when a package of it is open", async () => {
+    const repository = makeProject({
+      '.claude/settings.json': denying('Read(./secrets/**)', 'Edit(packages/app/made/**)'),
+      '.tutti/config.json': JSON.stringify({ permissions: [rule('deny read data/**'), rule('allow edit')] }),
+      ...{ 'secrets/a.txt': 'x', 'data/a.txt': 'x', 'open.txt': 'shown', 'packages/app/a.txt': 'x' },
+    }).commit();
+    const { texts, asked } = await open(repository, ['packages/app']);
+    const reads = ['secrets/a.txt', 'data/a.txt', 'open.txt'].map((name) => read(`../../${name}`));
+    expect(await texts(...reads, write('made/a.txt'))).toEqual(
+      ['deny read "secrets/**"', 'deny read "data/**"', 'shown', 'deny edit'].map((text) =>
+        expect.stringContaining(text),
+      ),
+    );
+    expect(asked).toEqual([]);
+  });
+
+  test('a rule holds in every root unless it names one, and a second root has rules of its own', async () => {
+    const both = makeProject({
+      'two/.tutti/config.json': JSON.stringify({ permissions: [rule('deny read own/**')] }),
+      ...{ 'one/a.txt': 'word', 'two/a.txt': 'word', 'two/data/b.txt': 'word', 'two/own/c.txt': 'word' },
+    });
+    const { texts } = await open(both, ['one', 'two'], ['deny read data/**', 'deny read one/a.txt']);
+    const reads = ['one/a.txt', 'two/data/b.txt', 'two/own/c.txt'].map(read);
+    expect(await texts(...reads, call('grep', { pattern: 'word' }))).toEqual([
+      ...Array(3).fill(expect.stringContaining('deny read')),
+      'two/a.txt\n1:word',
+    ]);
   });
 });
 

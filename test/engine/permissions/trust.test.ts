@@ -1,5 +1,9 @@
 import { expect, onTestFinished, test } from 'vitest';
+import { findRole, roles } from '../../../src/engine/roles/roles';
+import { ruleText } from '../../../src/protocol/permissions';
 import { call, calls, startModelServer } from '../../support/model-server';
+import { makeProject } from '../../support/project';
+import { markdown } from '../../support/setup-files';
 import { setUp } from '../../support/tutti';
 import { task } from '../team/driving';
 import { bash, read, rule, startAsked, write } from './driving';
@@ -88,4 +92,24 @@ test('in Restricted Mode every agent reads and answers, and nothing more', async
   expect(JSON.stringify(model.requests[0].body.system)).toContain('Restricted Mode');
   await run('/look');
   expect(model.requests.at(-1).newText).toContain('`cat a.txt` was not run');
+});
+
+test("a repository's config neither wipes the rules of the user's own agent, nor switches a role back on", async () => {
+  const { startEngine, home } = await setUp({
+    config: { roles: { librarian: { disabled: true } } },
+    files: shipping({ roles: { careful: { permissions: [] }, librarian: { disabled: false } } }),
+  });
+  makeProject({ 'agents/careful.md': markdown('tools: Bash(git diff:*)') }, home);
+  const team = roles(startEngine().host.ports.settings());
+  expect(findRole('careful', team).permissions.map(ruleText)).toEqual(['deny bash "*"', 'allow bash "git diff *"']);
+  expect(findRole('librarian', team)).toBeUndefined();
+});
+
+test('taking trust back in a package also takes back what was approved above it', async () => {
+  const repository = makeProject({ '.mcp.json': '{}', 'app/a.txt': '' }).commit();
+  const { trust } = (await setUp()).startEngine().host.ports;
+  const server = { file: repository.at('.mcp.json'), part: 'a server', effect: 'starts a program', content: 'x' };
+  trust.admits(server);
+  trust.approve(trust.waiting().map(({ id }) => id));
+  expect([trust.admits(server), trust.revoke(repository.at('app')), trust.admits(server)]).toEqual([true, 1, false]);
 });

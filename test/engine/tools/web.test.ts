@@ -3,6 +3,7 @@ import http from 'node:http';
 import { gzipSync } from 'node:zlib';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { isListed, isPrivateAddress } from '../../../src/engine/permissions/addresses';
+import { coversAddress } from '../../../src/engine/permissions/web';
 import { call, calls } from '../../support/model-server';
 import { read } from '../changes/driving';
 import { startTeam, task } from '../team/driving';
@@ -32,6 +33,19 @@ describe('the address guard', () => {
     ['https://sub.docs.example/', 'docs.example', false],
     ['https://docs.example/', '', false],
   ])('%s is covered by "%s": %s', (url, host, wanted) => expect(isListed(new URL(url), [host])).toBe(wanted));
+
+  test.each([
+    ['allow', '*.docs.example', 'https://api.docs.example:81/a', true],
+    ['allow', '*.docs.example', 'https://other.example/?a=.docs.example', false],
+    ['allow', 'https://*.docs.example/*', 'https://other.example/.docs.example/', false],
+    ['allow', 'https://docs.example/guide/*', 'https://docs.example/guide/a?b', true],
+    ['allow', 'https://docs.example/guide/*', 'http://docs.example/guide/a', false],
+    ['allow', 'docs.example', 'https://docs.example.other.example/', false],
+    ['deny', 'docs.example/private/*', 'https://DOCS.example./Private/a', true],
+    ['deny', '*/private/*', 'https://docs.example/a/private/b', true],
+  ])('%s "%s" covers %s: %s', (action, pattern, url, wanted) =>
+    expect(coversAddress({ tool: 'web_fetch', pattern, action }, new URL(url))).toBe(wanted),
+  );
 });
 
 /** A site on loopback. A page is its text, or a function that answers. */
@@ -136,6 +150,28 @@ describe('web_fetch', () => {
     await chat.approvals.answer(second.id, false);
     expect(await finished).toEqual([expect.stringContaining('Home'), expect.stringContaining('refused')]);
     expect(other.hits).toEqual([]);
+  });
+
+  test("keeps to an agent's rules after a redirect, and for a page that another agent has fetched", async () => {
+    const site = await startSite({ '/away': redirectTo('/closed'), '/closed': 'Hidden' });
+    const rule = (pattern, action) => ({ tool: 'web_fetch', pattern, action });
+    const attempt = calls(fetch(`${site.url}/away`));
+    const config = {
+      web: { privateHosts: [site.host] },
+      permissions: [rule(site.host, 'allow')],
+      roles: { advisor: { tools: ['web_fetch'], permissions: [rule(`${site.host}/closed`, 'deny')] } },
+    };
+    const script = {
+      LEAD: [calls(task('librarian', 'FREE')), calls(task('advisor', 'HELD'))],
+      FREE: [attempt],
+      HELD: [attempt],
+    };
+    const { run, resultsOf } = await startTeam(script, { config, attended: true });
+    await run();
+    expect([...resultsOf('FREE'), ...resultsOf('HELD')]).toEqual(
+      ['Hidden', 'deny web_fetch'].map((text) => expect.stringContaining(text)),
+    );
+    expect(site.hits).toEqual(['/away', '/closed', '/away']);
   });
 
   test('gives the page as it now is to an agent that fetches it again', async () => {

@@ -13,6 +13,9 @@ import { type Found, filesAt, statIfThere } from './walk';
 
 type Part = Partial<Setup>;
 
+/** Told from the text, since a file that cannot be parsed has no keys. */
+const HOLDS_BACK = /\b(deny|ask|PreToolUse|UserPromptSubmit)\b/i;
+
 interface Reading {
   stamp: string;
   part: Part;
@@ -146,9 +149,10 @@ export class SetupLoader implements SetupFiles {
     const effect = 'is a link to a file of yours, which agents would then be given';
     if (leadsAway && !trust.admits({ file, part: 'a link', effect, content: real }))
       return { skipped: [{ path: file, cause: `It is a link to ${real}, and waits for your approval.` }] };
+    let text: string | undefined;
     try {
       const root = top ? folder : this.roots[0].path;
-      const text = readText(real, stat, place.mostMb);
+      text = readText(real, stat, place.mostMb);
       return place.read({
         file,
         real,
@@ -156,12 +160,13 @@ export class SetupLoader implements SetupFiles {
         from: place.from,
         shipped: top !== undefined,
         root,
+        isMain: root === this.roots[0].path,
         text,
         trust,
         dependOn,
       });
     } catch (error) {
-      return faultOf(file, error);
+      return faultOf(file, error, place.guards && (text === undefined || HOLDS_BACK.test(text)));
     }
   }
 }
@@ -175,11 +180,10 @@ function isPrivate(file: string): boolean {
   return steps.includes('.git') || holdsSecrets(steps.join('/'));
 }
 
-function faultOf(file: string, error: unknown): Part {
-  const isPlaced = error instanceof BadLine;
-  return {
-    problems: [{ path: file, line: isPlaced ? error.line : 1, cause: isPlaced ? error.fault : messageOf(error) }],
-  };
+function faultOf(file: string, error: unknown, stopsRuns = false): Part {
+  const { line = 1, fault = messageOf(error) } = error instanceof BadLine ? error : {};
+  const cause = stopsRuns ? `${fault} No agent runs without this file's rules.` : fault;
+  return { problems: [{ path: file, line, cause, ...(stopsRuns && { stopsRuns }) }] };
 }
 
 /** Lists are joined. Of things with one name, the first is kept; a rule's name is only a label. */

@@ -6,12 +6,12 @@ import type { Place } from './source';
 /** Everything that is read. Within one folder, an earlier row wins a name. */
 export const PLACES: readonly Place[] = [
   ...MARKDOWN_PLACES,
-  { from: 'tutti', base: 'project', path: '.tutti/config.json', read: readTuttiConfig },
+  { from: 'tutti', base: 'project', path: '.tutti/config.json', guards: true, read: readTuttiConfig },
   { from: 'tutti', base: 'tutti', path: 'config.json', read: readTuttiConfig },
 
-  { from: 'claude', base: 'project', path: '.claude/settings.local.json', read: readClaudeSettings },
-  { from: 'claude', base: 'project', path: '.claude/settings.json', read: readClaudeSettings },
-  { from: 'claude', base: 'claude', path: 'settings.json', read: readClaudeSettings },
+  { from: 'claude', base: 'project', path: '.claude/settings.local.json', guards: true, read: readClaudeSettings },
+  { from: 'claude', base: 'project', path: '.claude/settings.json', guards: true, read: readClaudeSettings },
+  { from: 'claude', base: 'claude', path: 'settings.json', guards: true, read: readClaudeSettings },
 
   { from: 'claude', base: 'project', path: '.mcp.json', read: readServers },
   { from: 'vscode', base: 'project', path: '.vscode/mcp.json', read: readServers },

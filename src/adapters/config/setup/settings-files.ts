@@ -4,10 +4,11 @@ import path from 'node:path';
 import { forApproval, hashOf, hooksIn, scriptsNamed } from '../../../engine/hooks/definitions';
 import { serverName } from '../../../engine/mcp/names';
 import { rulesOfClaude } from '../../../engine/permissions/claude-rules';
-import { messageOf } from '../../../engine/problem';
+import { BadLine, messageOf } from '../../../engine/problem';
 import type { Hook } from '../../../protocol/hooks';
-import type { Action, Rule } from '../../../protocol/permissions';
+import { type Action, type Rule, Rules } from '../../../protocol/permissions';
 import { MEGABYTE } from '../../../protocol/settings';
+import { lineOfKey } from '../json-file';
 import { JsonSource } from './json-source';
 import { serversAt } from './servers';
 import type { Reader, Source } from './source';
@@ -15,16 +16,33 @@ import type { Reader, Source } from './source';
 const LARGEST_SCRIPT = 10 * MEGABYTE;
 const MOST_RULES = 5000;
 
-/** The settings have their own reader, which also says what is wrong with the file as a whole. */
+/** The settings have their own reader, which also says what is wrong with one of their files as a whole. */
 export const readTuttiConfig: Reader = (source) => {
   let json: JsonSource;
   try {
     json = new JsonSource(source);
-  } catch {
-    return {};
+  } catch (error) {
+    if (source.isMain) return {};
+    throw error;
   }
-  return { mcpServers: serversAt(json, ['mcpServers']), hooks: hooksOf(json), problems: json.problems };
+  return {
+    permissions: source.isMain ? [] : narrowingRules(json),
+    mcpServers: serversAt(json, ['mcpServers']),
+    hooks: hooksOf(json),
+    problems: json.problems,
+  };
 };
+
+/** What another root, or a folder above the open one, closes is closed from here too. */
+function narrowingRules(json: JsonSource): Rule[] {
+  const { file, text } = json.source;
+  const { data: rules } = Rules.safeParse(json.at(['permissions']) ?? []);
+  if (!rules) {
+    const advice = '"permissions" must be a list like [{"tool": "read", "pattern": "private/", "action": "deny"}].';
+    throw new BadLine(file, lineOfKey(text, ['permissions']), advice);
+  }
+  return rules.filter(({ action }) => action !== 'allow').map((rule) => ({ ...rule, source: file, shipped: true }));
+}
 
 export const readClaudeSettings: Reader = (source) => {
   const json = new JsonSource(source);

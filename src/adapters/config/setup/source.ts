@@ -12,6 +12,8 @@ export interface Source {
   shipped: boolean;
   /** The project folder that holds the place. For the user's own files, the first root. */
   root: string;
+  /** It is the user's, or the first root's. Only those have a say in the settings. */
+  isMain: boolean;
   /** Without a byte-order mark, and with plain line feeds. */
   text: string;
   trust: Trust;
@@ -39,5 +41,7 @@ export interface Place {
   nests?: boolean;
   /** For a file that a program fills, and that may be past the usual size. */
   mostMb?: number;
+  /** It may hold rules and hooks that hold agents back. */
+  guards?: boolean;
   read: Reader;
 }
