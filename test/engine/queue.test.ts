@@ -42,3 +42,12 @@ test('after a failure the queue waits for the user, and outlasts the window', as
   await reopened.queue.sendNow([...queued.keys()][0]);
   await expect.poll(() => model.requests.at(-1).newText).toBe('THIRD');
 });
+
+test('a message past the twentieth is not queued, and those before it stay', async () => {
+  const { chat, model } = await startChat({ script: { FIRST: [{ fault: 'stall' }] } });
+  void chat.send('FIRST');
+  await expect.poll(() => model.requests.length, { timeout: 30_000 }).toBe(1);
+  for (let number = 1; number <= 20; number++) await chat.sendLater(`Message ${number}`);
+  await expect(chat.sendLater('One more')).rejects.toThrow('20 messages are queued already. Remove one, or wait.');
+  expect(chat.log.state.queued.size).toBe(20);
+});

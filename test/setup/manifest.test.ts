@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
 import schema from '../../media/config.schema.json';
-import { activationEvents, contributes } from '../../package.json';
+import { activationEvents, contributes, extensionKind } from '../../package.json';
 
 const read = (file) => fs.readFileSync(new URL(`../../${file}`, import.meta.url), 'utf8');
 
@@ -39,4 +39,8 @@ test("the walkthrough's pages and commands exist", () => {
     expect(read(media.markdown)).toMatch(/^# /);
     expect(commands).toContain(/\(command:(.*)\)/.exec(description)[1]);
   }
+});
+
+test('over SSH or in a container, it runs where the workspace is', () => {
+  expect(extensionKind).toEqual(['workspace']);
 });

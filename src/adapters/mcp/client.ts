@@ -170,6 +170,8 @@ class Connection implements McpConnection {
     if (error instanceof ProtocolError) return new Problem(`answered with an error: ${error.message}`);
     if (code === SdkErrorCode.RequestTimeout)
       return new Problem(`did not answer within ${parts.timeoutMs / 1000} s.${program?.lastWords() ?? ''}`);
+    if (code === SdkErrorCode.ListPaginationExceeded)
+      return new Problem(`sent a list of more than ${MOST_PAGES} pages. Have it offer less.`);
     if (status === 401 || status === 403) return new Problem(`refused access (${status}). Check its headers.`);
     if (status >= 400) return new Problem(`answered with HTTP status ${status}.`);
     const cause = error instanceof Error && error.cause instanceof Error ? ` (${error.cause.message})` : '';

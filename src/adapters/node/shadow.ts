@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import type { DiskChange, Scan } from '../../engine/ports';
 import { Problem } from '../../engine/problem';
-import { listOf } from '../../engine/wording';
+import { count, listOf } from '../../engine/wording';
 import { MEGABYTE } from '../../protocol/settings';
 import { permissionsOf, readFromDisk, statOf } from './disk';
 import type { Home } from './home';
@@ -12,8 +12,8 @@ import { ShadowStore } from './shadow-store';
 
 export const MOST_FILES = 250_000;
 /** What one command changed is held in memory while it is recorded. */
-export const MOST_CHANGED_FILES = 20_000;
-export const MOST_CHANGED_BYTES = 256 * MEGABYTE;
+const MOST_CHANGED_FILES = 20_000;
+const MOST_CHANGED_BYTES = 256 * MEGABYTE;
 /** From this many files on, one pack is quicker to write than a file for each. */
 const PACK_FROM_FILES = 100;
 const LINK_MODE = '120000';
@@ -142,9 +142,8 @@ export class Shadow {
     const covered = small.filter(
       ({ name, known }) => known || ![name, ...foldersOf(name)].some((at) => hidden.has(at)),
     );
-    if (covered.length > MOST_CHANGED_FILES || sizeOf(covered) > MOST_CHANGED_BYTES) {
-      return { changes: [], gaps: [...gaps, `A command changed ${covered.length} files, too much to review or undo.`] };
-    }
+    const excess = excessOf(covered.length, sizeOf(covered));
+    if (excess) return { changes: [], gaps: [...gaps, `A command changed ${excess}, so that cannot be undone.`] };
 
     // Taken before the first wait, since the update of the index runs alongside.
     const modes = covered.map(({ name, known }) => known && this.store.modeOf(name, known.mode));
@@ -182,6 +181,12 @@ export class Shadow {
     }
     this.store.publish();
   }
+}
+
+/** In words, if one command's changes are past what can be recorded. */
+export function excessOf(files: number, bytes: number): string | undefined {
+  if (files > MOST_CHANGED_FILES) return `more than ${count(MOST_CHANGED_FILES, 'file')}`;
+  return bytes > MOST_CHANGED_BYTES ? `more than ${MOST_CHANGED_BYTES / MEGABYTE} MB` : undefined;
 }
 
 function sizeOf(suspects: Suspect[]): number {

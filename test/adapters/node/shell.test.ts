@@ -1,4 +1,5 @@
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
+import { once } from 'node:events';
 import { expect, test } from 'vitest';
 import { findShell, SystemShell } from '../../../src/adapters/node/shell';
 import { call, calls } from '../../support/model-server';
@@ -38,6 +39,19 @@ test.each([
 
 test('output and errors come in order, with the exit code', async () => {
   expect(await start('echo a; echo b >&2; echo 你好; exit 3').ended).toEqual({ code: 3, output: 'a\nb\n你好\n' });
+});
+
+test('a letter that arrives in two pieces is whole', async () => {
+  expect((await start(String.raw`printf '\344\275'; sleep 0.05; printf '\240'`).ended).output).toBe('你');
+});
+
+test("a process of the user's, with the same command line, outlives a command and its end", async () => {
+  const sleep = uniqueSleep();
+  const theirs = spawn('sleep', [sleep.command.slice('sleep '.length)], { stdio: 'ignore' });
+  const ended = once(theirs, 'exit');
+  await start(`${sleep.command} &`).ended;
+  theirs.kill('SIGUSR1');
+  expect(await ended).toEqual([null, 'SIGUSR1']);
 });
 
 test('a command that waits for input, a pager, an editor or its own jobs ends by itself', async () => {

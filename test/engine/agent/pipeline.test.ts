@@ -85,3 +85,13 @@ test.each([
   expect([chat.log.state.approvals.size, project.exists('a.txt')]).toEqual([0, false]);
   expect(await chat.send('Go on.')).toMatchObject({ outcome: 'completed', report: 'Went on.' });
 });
+
+test('a write that is cut every time ends the run, and is not asked for without end', async () => {
+  const { chat, model, project } = await startChat();
+  model.script = () => ({ ...calls(write('a.txt', 'half')), stop: 'max_tokens' });
+  expect(await chat.send('Write it.')).toMatchObject({
+    outcome: 'error',
+    failure: { message: expect.stringContaining('3 replies in a row ran past the output limit') },
+  });
+  expect([model.requests.length, project.exists('a.txt')]).toEqual([3, false]);
+});

@@ -206,3 +206,21 @@ test.each([
   await chat.undo.revert(ALL);
   expect([project.read('f'), project.read('untracked')]).toEqual([lines(wanted), 'mine']);
 });
+
+test('a request that only edits scans nothing and commits nothing, whatever is staged', async () => {
+  let scans = 0;
+  const counting = ({ snapshots }) => ({
+    snapshots: { take: (signal) => ++scans && snapshots.take(signal), compare: () => snapshots.compare() },
+  });
+  const { chat, act, project } = await startChat({ files: FILES, ports: counting });
+  project.commit();
+  project.write('dir/x', 'staged');
+  project.git('add', 'dir/x');
+  const git = gitFingerprint(project);
+  await act(edit('f', 'b', 'B'));
+  expect([project.read('f'), scans, gitFingerprint(project)]).toEqual([lines('a B c'), 0, git]);
+  await chat.undo.revert(ALL);
+  expect([project.read('f'), scans, gitFingerprint(project)]).toEqual([FILES.f, 0, git]);
+  await act(bash('touch made'));
+  expect(scans).toBe(1);
+});

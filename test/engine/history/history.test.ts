@@ -113,3 +113,26 @@ test.runIf(process.platform === 'linux')('so is storage in memory, and storage o
   expect(warningIfTemporary('/dev/shm')).toContain('held in memory');
   expect(warningIfTemporary('/proc')).toBeUndefined();
 });
+
+test('a chat that has lain for years is still listed, and can be undone', async () => {
+  const { act, chat, chats, home, project, startEngine } = await startChat();
+  await act(call('write', { file_path: 'old.txt', content: 'old' }));
+  await chats.close();
+  const longAgo = new Date('2020-01-01');
+  for (const name of fs.readdirSync(home, { recursive: true })) fs.utimesSync(path.join(home, name), longAgo, longAgo);
+  const later = startEngine();
+  expect(await later.list()).toMatchObject([{ id: chat.id }]);
+  await (await later.open(chat.id)).undo.revert(ALL);
+  expect(project.exists('old.txt')).toBe(false);
+});
+
+test("a chat's mode and lead are its own, whatever another window picks", async () => {
+  const { chat, startEngine } = await startChat();
+  await chat.configure({ lead: 'planner' });
+  await chat.send('Hello');
+  const other = startEngine().create();
+  await other.configure({ lead: 'coder', mode: 'apply' });
+  await other.send('Hello');
+  expect((await startEngine().open(chat.id)).choices()).toMatchObject({ lead: 'planner', mode: 'preview' });
+  expect(startEngine().create().choices()).toMatchObject({ lead: 'commander', mode: 'preview' });
+});

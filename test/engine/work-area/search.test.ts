@@ -1,9 +1,15 @@
 import fs from 'node:fs';
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test } from 'vitest';
+import { Home } from '../../../src/adapters/node/home';
+import { Network } from '../../../src/adapters/node/network';
+import { nodePorts } from '../../../src/adapters/node/node-ports';
+import { terminalPorts } from '../../../src/cli/terminal-host';
+import { Chats } from '../../../src/engine/chats';
+import { Host } from '../../../src/engine/host';
 import { call, calls } from '../../support/model-server';
 import { makeProject } from '../../support/project';
-import { nextEvent, startChat } from '../../support/tutti';
-import { edit, move, remove, startCoders, write } from '../changes/driving';
+import { ALL, nextEvent, setUp, startChat } from '../../support/tutti';
+import { bash, edit, move, remove, startCoders, write } from '../changes/driving';
 
 const glob = (pattern) => call('glob', { pattern });
 const grep = (pattern, more = {}) => call('grep', { pattern, ...more });
@@ -130,4 +136,26 @@ test('grep shows the lines around its matches once each, from the edits of the s
   const { act } = await startChat({ files: { f: 'a\r\nb\r\nneedle\r\nd\r\ne\r\nf\r\ng\r\nh\r\n' } });
   const [, found] = await act(edit('f', 'e\nf', 'needle\nF'), grep('needle', { context: 1 }));
   expect(found.text).toBe('f\n2-b\n3:needle\n4-d\n5:needle\n6-F');
+});
+
+test("every root has its rules sent, and a command's changes in each are undone", async () => {
+  const [app, lib] = [
+    makeProject({ 'AGENTS.md': 'Rule of the app.' }),
+    makeProject({ 'AGENTS.md': 'Rule of the lib.' }),
+  ];
+  const roots = [
+    { name: 'app', path: app.root },
+    { name: 'lib', path: lib.root },
+  ];
+  const { env, model } = await setUp({ script: { TOUCH: [calls(bash(`touch made ${lib.at('made')}`))] } });
+  const { ports: terminal } = terminalPorts(app.root, env);
+  const ports = nodePorts({ ...terminal, home: new Home(env.TUTTI_HOME), env, roots, network: new Network(false) });
+  const chats = new Chats(new Host(ports, 'approve'));
+  onTestFinished(() => chats.close().finally(() => [ports, terminal].map((each) => each.dispose())));
+  const chat = chats.create();
+  await chat.send('TOUCH');
+  expect(model.requests[0].userText.match(/Rule of the \w+/g).sort()).toEqual(['Rule of the app', 'Rule of the lib']);
+  expect([app.exists('made'), lib.exists('made')]).toEqual([true, true]);
+  await chat.undo.revert(ALL);
+  expect([app.exists('made'), lib.exists('made')]).toEqual([false, false]);
 });

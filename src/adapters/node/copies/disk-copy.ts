@@ -7,7 +7,7 @@ import { listOf } from '../../../engine/wording';
 import { Relocation } from '../../../engine/work-area/relocation';
 import { MEGABYTE } from '../../../protocol/settings';
 import { isRealFolder, readFromDisk, statOf } from '../disk';
-import { MOST_CHANGED_BYTES, MOST_CHANGED_FILES } from '../shadow';
+import { excessOf } from '../shadow';
 import { copyEntry, inSlices, isUnreadable, makeLink, stampOf } from './files';
 import { Ignored } from './ignored';
 import { joined, type Survey, survey } from './survey';
@@ -110,11 +110,10 @@ export class DiskCopy {
     const sizeOf = (file: string): number => Math.max(suspects.get(file)?.size ?? 0, statOf(file)?.size ?? 0);
     const large = new Set([...suspects.keys()].filter((file) => sizeOf(file) > limit * MEGABYTE));
     const small = [...suspects].filter(([file]) => !large.has(file));
-    if (
-      small.length > MOST_CHANGED_FILES ||
-      small.reduce((sum, [file]) => sum + sizeOf(file), 0) > MOST_CHANGED_BYTES
-    ) {
-      const gap = `${small.length} files have changed, too much to merge. None of that is kept: have git ignore them, or remove them.`;
+    const bytes = small.reduce((sum, [file]) => sum + sizeOf(file), 0);
+    const excess = excessOf(small.length, bytes);
+    if (excess) {
+      const gap = `A command changed ${excess}, too much to merge. None of that is kept: have git ignore the files, or remove them.`;
       return { changes: [], gaps: [gap] };
     }
 
