@@ -35,9 +35,8 @@ test(`${AGENTS} agents stream while the user reads one of them and types`, async
   const editor = await startEditor({ files: { 'a.txt': '' }, config: { concurrency: { default: AGENTS } } });
   const briefs = Array.from({ length: AGENTS }, (_, index) => `Part ${index}.`);
   const sentAt = [];
-  const turns = briefs.map((_, index) =>
-    heldTurn({ text, pauseMs: PAUSE_MS, onPiece: () => index === 0 && sentAt.push(Date.now()) }),
-  );
+  const noteToken = (piece) => /"t\d{4} /.test(piece) && sentAt.push(Date.now());
+  const turns = briefs.map((_, index) => heldTurn({ text, pauseMs: PAUSE_MS, onPiece: index ? undefined : noteToken }));
   await ask(
     editor,
     [calls(...briefs.map((description) => call('task', { agent: 'researcher', description })))],

@@ -8,7 +8,7 @@ import { ask, reportTouches, save, savedDrafts } from './host';
 import { Panel } from './state/panel';
 import { Tab } from './tab';
 
-const panel = new Panel(savedDrafts(), () => ask({ type: 'ready' }));
+const panel = new Panel(savedDrafts(), ask);
 effect(() => save({ drafts: panel.drafts.saved.value, chatId: panel.chat.value?.id }));
 effect(() => ask({ type: 'drafted', ...panel.drafts.current }));
 reportTouches();

@@ -10,8 +10,13 @@ export class ChatFeed {
   private live?: LiveView;
   private number = 0;
   private timer?: NodeJS.Timeout;
+  private lastReceived = 0;
 
-  constructor(private readonly post: (message: HostMessage) => void) {}
+  /** With `mostUnderWay`, a front end that falls behind gets one large message later, not a growing queue of small ones. */
+  constructor(
+    private readonly post: (message: HostMessage) => void,
+    private readonly mostUnderWay = Infinity,
+  ) {}
 
   /** Starts afresh with this chat, or with none. */
   show(chat: Chat | undefined): void {
@@ -24,6 +29,12 @@ export class ChatFeed {
         () => this.sendPatchesSoon(),
       );
     this.post({ type: 'snapshot', number: ++this.number, chat: this.live?.snapshot() ?? null });
+    this.lastReceived = this.number;
+  }
+
+  received(number: number): void {
+    this.lastReceived = Math.max(this.lastReceived, number);
+    this.sendPatchesSoon();
   }
 
   /** Sends nothing more until it is next shown a chat. */
@@ -41,6 +52,7 @@ export class ChatFeed {
   private sendPatchesSoon(): void {
     this.timer ??= setTimeout(() => {
       this.timer = undefined;
+      if (this.number - this.lastReceived >= this.mostUnderWay) return;
       const patches = this.live?.takePatches() ?? [];
       if (patches.length) this.post({ type: 'patches', number: ++this.number, patches });
     }, GATHER_MS);

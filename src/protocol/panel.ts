@@ -18,6 +18,8 @@ const inPreview = { previewId: z.string(), scope: Scope };
 export const PanelRequest = z.discriminatedUnion('type', [
   /** Asks for `setup` and a `snapshot`: on load, and after a gap in the numbering of patches. */
   z.object({ type: z.literal('ready') }),
+  /** The page has come as far as the patches of this number. */
+  z.object({ type: z.literal('received'), number: z.number() }),
   z.object({ type: z.literal('send'), ...message }),
   /** Sends the message once the work under way is done. */
   z.object({ type: z.literal('queue'), ...message }),

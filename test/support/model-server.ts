@@ -39,7 +39,7 @@ export interface Turn {
   /** Between the pieces of the stream. */
   pauseMs?: number;
   /** Called as each piece is written. */
-  onPiece?: () => void;
+  onPiece?: (piece: string) => void;
 }
 
 export function call(name, input = {}) {
@@ -80,10 +80,11 @@ function describeRequest(wire: Wire, request) {
   };
 }
 
-async function stream(response, request, wire: Wire, { pieces, ending }, { fault, pauseMs }: Turn) {
+async function stream(response, request, wire: Wire, { pieces, ending }, { fault, pauseMs, onPiece }: Turn) {
   response.writeHead(200, { 'content-type': wire.contentType });
   for (const piece of pieces) {
     response.write(piece);
+    onPiece?.(piece);
     if (pauseMs) await sleep(pauseMs);
     if (response.destroyed) return;
   }

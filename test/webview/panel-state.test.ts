@@ -1,5 +1,7 @@
-import { expect, test } from 'vitest';
+import { expect, onTestFinished, test, vi } from 'vitest';
+import { ChatFeed } from '../../src/engine/chat-feed';
 import { LiveView } from '../../src/engine/session/live-view';
+import { MOST_UNDER_WAY } from '../../src/protocol/receipts';
 import { Panel } from '../../webview/state/panel';
 import { call, calls } from '../support/model-server';
 import { setUp } from '../support/tutti';
@@ -21,7 +23,7 @@ test('the patches of a run, and of a rewind, leave the panel with what a snapsho
     },
   });
   const chat = startEngine().create();
-  const panel = new Panel({}, () => expect.unreachable('There is no gap.'));
+  const panel = new Panel({}, ({ type }) => expect(type).toBe('received'));
   let number = 0;
   const liveView = (onStale) => new LiveView(chat.log, () => chat.choices(), onStale);
   const live = liveView(() => panel.receive({ type: 'patches', number: ++number, patches: live.takePatches() }));
@@ -38,9 +40,35 @@ test('the patches of a run, and of a rewind, leave the panel with what a snapsho
   for (const { id } of sessions) expect(rowsOf(panel, id)).toEqual(rows.filter((row) => row.sessionId === id));
 });
 
+test('a page that falls behind is sent nothing more until it catches up, and then all the rest at once', async () => {
+  const chat = (await setUp({})).startEngine().create();
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  const underWay = [];
+  const feed = new ChatFeed((message) => underWay.push(message), MOST_UNDER_WAY);
+  const panel = new Panel({}, ({ number }) => feed.received(number));
+  const deliver = () => {
+    for (const message of underWay.splice(0)) panel.receive(message);
+    vi.runOnlyPendingTimers();
+  };
+  feed.show(chat);
+  deliver();
+
+  for (let token = 0; token < 100; token++) {
+    for (const id of ['a', 'b'])
+      chat.log.emit({ type: 'reply.delta', sessionId: id, index: 0, kind: 'text', text: id });
+    vi.runOnlyPendingTimers();
+  }
+  expect(underWay).toHaveLength(MOST_UNDER_WAY);
+  deliver();
+  expect(underWay.map(({ patches }) => patches.length)).toEqual([2]);
+  deliver();
+  for (const id of ['a', 'b']) expect(rowsOf(panel, id)[0].text).toBe(id.repeat(100));
+});
+
 test('after a gap it asks once for a snapshot, and applies nothing until that comes', () => {
   let asked = 0;
-  const panel = new Panel({}, () => asked++);
+  const panel = new Panel({}, ({ type }) => type === 'ready' && asked++);
   panel.receive({ type: 'snapshot', number: 4, chat: chatView('chat') });
   for (const message of [append(5, 'b'), append(7, 'd'), append(8, 'e')]) panel.receive(message);
   expect([asked, rowsOf(panel, 'chat')[0].text]).toEqual([1, 'ab']);

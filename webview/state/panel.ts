@@ -1,6 +1,7 @@
 import { batch, signal } from '@preact/signals';
 import type { Draft, Found } from '../../src/protocol/chips';
-import type { HostMessage, Setup } from '../../src/protocol/panel';
+import type { HostMessage, PanelRequest, Setup } from '../../src/protocol/panel';
+import { RECEIPT_EVERY } from '../../src/protocol/receipts';
 import type { ChatSummary, ChatView, ViewPatch } from '../../src/protocol/view';
 import { Chat } from './chat';
 import { Drafts, type SavedDrafts } from './drafts';
@@ -22,7 +23,7 @@ export class Panel {
 
   constructor(
     saved: SavedDrafts | undefined,
-    private readonly askForSnapshot: () => void,
+    private readonly tell: (request: PanelRequest) => void,
   ) {
     this.drafts = new Drafts(saved);
   }
@@ -108,9 +109,10 @@ export class Panel {
     if (number === this.lastNumber + 1) {
       this.lastNumber = number;
       for (const patch of patches) this.chat.value?.apply(patch);
+      if (number % RECEIPT_EVERY === 0) this.tell({ type: 'received', number });
     } else {
       this.lastNumber = undefined;
-      this.askForSnapshot();
+      this.tell({ type: 'ready' });
     }
   }
 }

@@ -35,8 +35,10 @@ export class LiveView {
     private readonly settings: () => ChatSettings,
     onStale: () => void,
   ) {
-    this.transcript = new Transcript(log.state.id, (patch) => this.add(patch));
+    let isLive = false;
+    this.transcript = new Transcript(log.state.id, (patch) => isLive && this.add(patch));
     for (const event of log.events) this.transcript.apply(event);
+    isLive = true;
     this.dispose = log.subscribe((event) => {
       this.transcript.apply(event);
       this.markStale(event);
@@ -79,7 +81,11 @@ export class LiveView {
   /** Many small messages cost a webview far more than a few larger ones. */
   private add(patch: ViewPatch): void {
     const last = this.patches.at(-1);
-    if (patch.type === 'append' && last?.type === 'append' && last.rowId === patch.rowId) last.text += patch.text;
+    // The words of agents that stream together come in turns.
+    const earlier =
+      patch.type === 'append' &&
+      this.patches.findLast((other) => other.type !== 'append' || other.rowId === patch.rowId);
+    if (earlier && earlier.type === 'append') earlier.text += patch.text;
     else if (patch.type === 'row' && last?.type === 'row' && last.row.id === patch.row.id) last.row = patch.row;
     else this.patches.push(patch);
   }

@@ -1,4 +1,4 @@
-import { type BusEvent, ChatEvent, LOG_VERSION, type NewEvent } from '../../protocol/events';
+import { type BusEvent, type ChatEvent, LOG_VERSION, type NewEvent } from '../../protocol/events';
 import { newId } from '../../protocol/ids';
 import type { TeamMessage } from '../../protocol/team';
 import type { ChatStore } from '../ports';
@@ -7,6 +7,7 @@ import { CUT_OFF } from '../resume/unfinished';
 import { defused } from '../wording';
 import { DIRECT } from './messages';
 import { ChatState } from './state';
+import { parseStoredEvent } from './stored-event';
 import { Unsaved } from './unsaved';
 
 type Listener = (event: BusEvent) => void;
@@ -184,7 +185,7 @@ export class ChatLog {
       if (!seq && value.version > LOG_VERSION) {
         throw new NewerFormat(`${where} has format ${value.version}, from a newer Tutti. Update Tutti to open it.`);
       }
-      const event = ChatEvent.parse(value);
+      const event = parseStoredEvent(value);
       // With a line lost or repeated, an undo would be worked out from the wrong history.
       if (event.seq !== seq) throw new RangeError();
       this.take(event);

@@ -323,7 +323,7 @@ export class Transcript {
   }
 
   private put(id: string, sessionId: string, body: RowBody): void {
-    const row = { ...body, id, sessionId };
+    const row = { id, sessionId, ...body };
     this.rows.set(id, row);
     this.onPatch({ type: 'row', row });
   }
