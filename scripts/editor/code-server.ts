@@ -13,9 +13,9 @@ const VERSION = '4.114.0';
 export const CACHE = path.join(process.env.XDG_CACHE_HOME || path.join(os.homedir(), '.cache'), 'tutti');
 export const GET_CODE_SERVER = `Install code-server ${VERSION} or later, or micromamba, which then fetches it.`;
 
-export type Command = [program: string, ...args: string[]];
+type Command = [program: string, ...args: string[]];
 
-export interface CodeServer {
+interface CodeServer {
   url: string;
   password: string;
   ended: Promise<unknown>;

@@ -16,7 +16,7 @@ interface ModelServer {
 // The server is test code, which has no types. The bundler follows a `require`, and the type checker does not.
 const { DUMMY_KEY, startModelServer }: ModelServer = require('../../test/support/model-server');
 
-export interface RunningTour {
+interface RunningTour {
   /** Points Tutti at the tour, and away from the user's own chats and settings. */
   env: NodeJS.ProcessEnv;
   close(): void;

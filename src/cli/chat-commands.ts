@@ -35,7 +35,7 @@ interface ChatCommand {
   run(sitting: Sitting, rest: string): unknown;
 }
 
-export const CHAT_COMMANDS: Record<string, ChatCommand> = {
+const CHAT_COMMANDS: Record<string, ChatCommand> = {
   agents: {
     does: "Show this chat's agents.",
     run: ({ chat }) =>

@@ -12,7 +12,7 @@ interface Question {
   settle(line: string | undefined): void;
 }
 
-export interface KeyboardOptions {
+interface KeyboardOptions {
   /** Without this, standard input is left alone, and only the screen is drawn. */
   reads: boolean;
   /** Shown whenever no question is. */

@@ -5,7 +5,7 @@ import type { Scope } from '../protocol/changes';
 import { print, tell } from './output';
 import { prepareChange } from './show-change';
 
-export interface RevertOptions extends UndoOptions {
+interface RevertOptions extends UndoOptions {
   session?: string;
   file?: string;
   dryRun?: boolean;

@@ -5,7 +5,7 @@ import { print, printJson, printTable, tell } from './output';
 
 const DAY_MS = 86_400_000;
 
-export interface StorageOptions {
+interface StorageOptions {
   clean: boolean;
   olderThanDays?: number;
   yes: boolean;

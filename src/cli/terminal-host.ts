@@ -11,7 +11,7 @@ import { Ripgrep } from '../adapters/node/ripgrep';
 import type { Settings } from '../protocol/settings';
 import { terminalMcp } from './mcp';
 
-export interface TerminalPorts {
+interface TerminalPorts {
   ports: NodePorts;
   home: Home;
 }

@@ -46,7 +46,7 @@ const HANDLERS = handlers({
   rewind: (chat, { requestId }) => chat.rewind(requestId),
 });
 
-export type ChatRequest = RequestOf<keyof typeof HANDLERS>;
+type ChatRequest = RequestOf<keyof typeof HANDLERS>;
 
 export function isChatRequest(request: PanelRequest): request is ChatRequest {
   return Object.hasOwn(HANDLERS, request.type);

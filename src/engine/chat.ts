@@ -4,40 +4,35 @@ import { LOG_VERSION } from '../protocol/events';
 import { draftOf } from '../protocol/mentions';
 import type { Effort } from '../protocol/models';
 import { MAX_PROMPT_CHARACTERS } from '../protocol/panel';
-import type { AgentChoice, ChatStatus } from '../protocol/view';
+import type { ChatStatus } from '../protocol/view';
 import { runAgent } from './agent/loop';
 import type { ChatParts, RunResult } from './agent/run';
 import { attach, hasAnythingToAttach } from './attach/attach';
-import { partsOf } from './changes/parts';
 import { Pending } from './changes/pending';
 import { Review } from './changes/review';
 import { Undo } from './changes/undo';
 import { Writer } from './changes/writer';
+import { type Offers, offersOf } from './chat-offers';
 import type { Host } from './host';
 import { Lead } from './lead';
-import { promptChoices } from './mcp/prompts';
 import { Approvals } from './permissions/approvals';
 import { PathRules } from './permissions/path-rules';
-import { isPlanFile } from './permissions/rights';
 import { type MergedCopy, openMergedCopy } from './plans/merged-copy';
 import { cancelNode, checkAgain, retryNode } from './plans/steering';
 import { Problem } from './problem';
 import { Queue } from './queue';
 import { moveOn } from './resume/moving-on';
-import { DEFAULT_LEAD, leadNamed, leads, type Role, specialists } from './roles/roles';
+import { DEFAULT_LEAD, leadNamed, leads } from './roles/roles';
 import { ChatLog } from './session/log';
 import { summarise } from './session/summary';
-import { commandsOf } from './setup/commands';
 import { Jobs } from './shell/jobs';
 import { Sandbox } from './shell/sandbox';
 import { Stop } from './stopping';
 import { Budgets } from './team/budgets';
 import { startSession } from './team/spawn';
 import { Tree } from './team/tree';
-import { clip, count } from './wording';
+import { count } from './wording';
 import { Workspace } from './work-area/workspace';
-
-const LONGEST_SUMMARY = 160;
 
 export interface ChatChoices {
   mode?: EditingMode;
@@ -135,31 +130,8 @@ export class Chat {
     };
   }
 
-  /** Who the user can pick and address, the plan that they can start, and what they can stop or switch. */
-  offers(): Pick<
-    ChatStatus,
-    'effort' | 'efforts' | 'leads' | 'specialists' | 'commands' | 'planFile' | 'jobs' | 'sandbox'
-  > {
-    const { ports, paths } = this.host;
-    const { changes, stands } = this.log.state.journal;
-    const choiceOf = ({ name, summary }: Role): AgentChoice => ({ name, summary: clip(summary, LONGEST_SUMMARY) });
-    const plan =
-      this.choices().lead === 'planner' &&
-      changes.findLast(
-        (change) =>
-          change.after &&
-          isPlanFile(paths.inside(paths.rootOf(change.file)?.path ?? '', change.file)) &&
-          partsOf(change).some(stands),
-      );
-    return {
-      ...this.efforts(),
-      leads: leads(ports.settings()).map(choiceOf),
-      specialists: specialists(ports.settings()).map(choiceOf),
-      commands: [...commandsOf(ports.setup.current()).choices, ...promptChoices(this.host)],
-      planFile: plan ? { file: plan.file, label: plan.label } : null,
-      jobs: this.jobs.views(),
-      sandbox: this.parts.sandbox.state,
-    };
+  offers(): Offers {
+    return offersOf(this.parts, this.choices());
   }
 
   /** What the lead may read. Unlike its seat, this needs no model. */
@@ -318,15 +290,6 @@ export class Chat {
       throw new Problem(`This chat has no request ${requestId}.`);
     }
     return draftOf(posted);
-  }
-
-  private efforts(): Pick<ChatStatus, 'effort' | 'efforts'> {
-    const { models, ports } = this.host;
-    const { lead, ...choice } = this.choices();
-    const role = leads(ports.settings()).find(({ name }) => name === lead);
-    if (!role || !choice.model) return { efforts: [], effort: undefined };
-    const effort = models.effortOf(choice.model, models.leadRoute(role, choice).effort);
-    return { efforts: models.facts(choice.model).efforts, effort };
   }
 
   private usualModelOf(lead: string): string {

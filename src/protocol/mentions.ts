@@ -1,7 +1,7 @@
 import type { Attached, Chip, Draft, Lines } from './chips';
 
 /** The mentions that are not paths. A file of such a name is written `@./diff`. */
-export const NAMED_MENTIONS = ['problems', 'terminal', 'diff'] as const;
+const NAMED_MENTIONS = ['problems', 'terminal', 'diff'] as const;
 
 /** Chinese and Japanese put no space around a mention, so only what could be part of an address rules one out. */
 const BEFORE = String.raw`(?<![\w@/\\.+-])`;

@@ -6,7 +6,7 @@ import type { Rule } from './permissions';
 /** The tool whose conventions a file follows. `shared` is for those that several tools have agreed on. */
 export type Dialect = 'tutti' | 'shared' | 'claude' | 'opencode' | 'copilot' | 'vscode' | 'cursor' | 'cline';
 
-export interface Sourced {
+interface Sourced {
   /** Absolute. */
   file: string;
   from: Dialect;

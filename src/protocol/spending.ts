@@ -4,6 +4,11 @@ const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumFra
 
 type Spending = Pick<SessionView, 'usage' | 'cost'>;
 
+/** Cached ones included. */
+export function tokensSent({ input, cacheRead, cacheWrite }: Spending['usage']): number {
+  return input + cacheRead + cacheWrite;
+}
+
 /** If either price is unknown, so is the sum. */
 export function together(left: Spending, right: Spending): Spending {
   const sum = (kind: keyof Spending['usage']): number => left.usage[kind] + right.usage[kind];
@@ -27,14 +32,14 @@ export function familyOf<Session extends Pick<SessionView, 'id'> & { parentId?: 
 /** The tokens and the cost of these together. Empty before the first reply. */
 export function spending(all: readonly Spending[]): string {
   const { usage, cost } = all.reduce(together, NOTHING);
-  const tokens = usage.input + usage.output + usage.cacheRead + usage.cacheWrite;
+  const tokens = tokensSent(usage) + usage.output;
   return tokens ? `${compact.format(tokens)} tokens · ${cost ? dollars(cost) : exactCost(cost)}` : '';
 }
 
 /** Such as "100,000 tokens in (90% cached), 1,000 out, $0.039". */
 export function spendingInFull(all: readonly Spending[]): string {
   const { usage, cost } = all.reduce(together, NOTHING);
-  const sent = usage.input + usage.cacheRead + usage.cacheWrite;
+  const sent = tokensSent(usage);
   if (!sent) return 'nothing spent';
   const [tokensIn, tokensOut] = [sent, usage.output].map((tokens) => tokens.toLocaleString('en-US'));
   return `${tokensIn} tokens in (${Math.floor((100 * usage.cacheRead) / sent)}% cached), ${tokensOut} out, ${exactCost(cost)}`;

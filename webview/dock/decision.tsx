@@ -35,7 +35,7 @@ export function Decision({ label, icon, heading, children }: DecisionProps): VNo
   );
 }
 
-export interface Reason {
+interface Reason {
   /** There is none until the user has asked for the field and typed in it. */
   text: string | undefined;
   field: VNode | null;

@@ -3,7 +3,7 @@ import type { Draft } from '../../src/protocol/chips';
 import type { TraceView } from '../../src/protocol/trace';
 import type { ChangedFile, ChatStatus, ChatView, Row, SessionView, ViewPatch } from '../../src/protocol/view';
 
-export interface Editing {
+interface Editing {
   /** Puts a request into the composer, to be sent in its own place. */
   start(requestId: string, draft: Draft): void;
   requestId(): string | undefined;

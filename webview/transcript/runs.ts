@@ -11,7 +11,7 @@ export interface Run {
   rows: Signal<Row>[];
 }
 
-export type Item = Signal<Row> | Run;
+type Item = Signal<Row> | Run;
 
 export function isRun(item: Item): item is Run {
   return 'rows' in item;

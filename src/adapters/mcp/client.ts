@@ -29,7 +29,7 @@ const MOST_PAGES = 1000;
 const FAREWELL_MS = 300;
 const TURNED_DOWN = [400, 404, 405];
 
-export interface SignInParts {
+interface SignInParts {
   secrets: Secrets;
   browser: Browser;
 }

@@ -17,7 +17,7 @@ import { messageOf, Problem } from '../../engine/problem';
 import type { OAuthSettings } from '../../protocol/mcp';
 import { accountKey, type Browser } from './account';
 
-export type Challenge = ReturnType<typeof extractWWWAuthenticateParams>;
+type Challenge = ReturnType<typeof extractWWWAuthenticateParams>;
 
 interface Stored {
   client?: StoredOAuthClientInformation;

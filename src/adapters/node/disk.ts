@@ -9,8 +9,16 @@ import { hasCode, isAlive } from './programs';
 // These calls are synchronous: on a local file each takes less time than a trip through the thread pool.
 
 export function statOf(file: string): fs.Stats | undefined {
+  return ifThere(fs.lstatSync, file);
+}
+
+export function statBehindLinks(file: string): fs.Stats | undefined {
+  return ifThere(fs.statSync, file);
+}
+
+function ifThere(stat: typeof fs.statSync, file: string): fs.Stats | undefined {
   try {
-    return fs.lstatSync(file, { throwIfNoEntry: false });
+    return stat(file, { throwIfNoEntry: false });
   } catch (error) {
     if (hasCode(error, 'ENOTDIR')) return undefined;
     throw error;

@@ -15,7 +15,7 @@ import { DiskStorage } from './storage';
 import { web } from './web';
 
 /** What differs between the editor and the terminal. */
-export interface HostParts
+interface HostParts
   extends Surroundings,
     Pick<Ports, 'roots' | 'settings' | 'files' | 'search' | 'trust' | 'language' | 'workbench'> {
   home: Home;

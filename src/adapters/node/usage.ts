@@ -7,9 +7,9 @@ import { isAlive } from './programs';
 export const CHAT_FILES = { log: 'log.jsonl', summary: 'summary.json', lock: 'lock', blobs: 'blobs' } as const;
 
 /** In a snapshot folder, each process has an index of its own. */
-export const OWN_INDEX = /^index-(\d+)-/;
+const OWN_INDEX = /^index-(\d+)-/;
 
-export interface StoredChatUsage {
+interface StoredChatUsage {
   id: string;
   title: string;
   folder: string;
@@ -19,7 +19,7 @@ export interface StoredChatUsage {
   blobBytes: number;
 }
 
-export interface StorageUsage {
+interface StorageUsage {
   totalBytes: number;
   snapshotBytes: number;
   /** Of every workspace, oldest first. */

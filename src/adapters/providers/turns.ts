@@ -13,13 +13,13 @@ export interface Origin<Data = unknown> {
   data?: Data;
 }
 
-export interface Result {
+interface Result {
   callId: string;
   name: string;
   text: string;
 }
 
-export interface File {
+interface File {
   mediaType: string;
   bytes: Buffer;
 }

@@ -18,7 +18,7 @@ function widthOf(indent: string): number {
 }
 
 /** For each depth that the model wrote, shallowest first, the file's indentation there. */
-export type Depths = { width: number; indent: string }[];
+type Depths = { width: number; indent: string }[];
 
 /** Pairs up the depths of two blocks, or gives nothing if their lines nest differently. */
 export function matchDepths(written: readonly string[], actual: readonly string[]): Depths | undefined {

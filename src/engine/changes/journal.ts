@@ -4,7 +4,7 @@ import { partsOf } from './parts';
 
 type PartState = 'pending' | 'kept' | 'undone';
 
-export interface Undone {
+interface Undone {
   batch: string;
   /** What the undo wrote. */
   changes: Change[];

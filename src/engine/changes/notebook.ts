@@ -75,7 +75,7 @@ export function sourceOf(json: string, number: number): string {
   return joined(parseNotebook(json).cells[number - 1]?.source ?? '');
 }
 
-export type CellEdit =
+type CellEdit =
   | { action: 'delete' }
   | { action: 'replace'; source: string }
   | { action: 'insert'; source: string; type: 'code' | 'markdown' };

@@ -11,7 +11,7 @@ import { mergeFile } from './merge';
 import { byFile } from './parts';
 
 /** What to write, worked out from the files as they are. With no `cause`, nothing is written or recorded. */
-export interface WritePlan {
+interface WritePlan {
   edits: Edit[];
   cause?: Cause;
 }

@@ -12,7 +12,7 @@ const MOST_RESULT_BYTES = 1500;
 const SMALLEST_PIECE_BYTES = 4000;
 const WORDS_PER_TOKEN = 0.5;
 
-export interface Summary {
+interface Summary {
   text: string;
   /** What the model gave as the user's standing instructions. Nobody has checked them yet. */
   quotes: string[];

@@ -11,7 +11,7 @@ import { decodeText } from '../changes/text-file';
 const MOST_NOTE_LINES = 40;
 const LARGEST_FILE_BYTES = 1_000_000;
 
-export interface Formatted {
+interface Formatted {
   edit: Edit;
   /** For the agent, if the formatter changed anything. */
   note?: string;

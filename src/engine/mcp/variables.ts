@@ -36,7 +36,7 @@ export function variablesIn(value: unknown): Variable[] {
   return typeof value === 'object' && value ? Object.values(value).flatMap(variablesIn) : [];
 }
 
-export interface Sources {
+interface Sources {
   ports: Pick<Ports, 'mcp' | 'files'>;
   input(input: McpInput): Promise<string>;
   onSecret(secret: string): void;

@@ -10,7 +10,7 @@ import { Grants } from './grants';
 /** The call was not allowed, as opposed to having gone wrong. */
 export class Refusal extends Problem {}
 
-export interface Answer {
+interface Answer {
   allowed: boolean;
   reason?: string;
 }

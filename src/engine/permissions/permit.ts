@@ -29,7 +29,7 @@ export interface JudgedCall {
   verdict?: HookVerdict;
 }
 
-export interface Permit {
+interface Permit {
   places: Place[];
   /** A command was allowed on the understanding that it runs in the sandbox. */
   confined: boolean;
@@ -37,7 +37,7 @@ export interface Permit {
   harmless?: boolean;
 }
 
-export interface CommandRequest {
+interface CommandRequest {
   command: string;
   /** Absolute. */
   cwd: string;

@@ -6,7 +6,7 @@ import type { Journal } from '../changes/journal';
 export const CUT_OFF = 'It was interrupted when its window or terminal closed.';
 
 /** A reply that its agent has not yet dealt with, and how far its calls have come. */
-export class Step {
+class Step {
   /** The calls that have no result. */
   readonly open: Set<string>;
   readonly started = new Set<string>();

@@ -5,7 +5,7 @@ import { categories } from './categories';
 
 const MOST_STEPS = { subagent: 300, all: 2000, primary: 2000 };
 
-export type Wished = RoleRecord & { model?: string };
+type Wished = RoleRecord & { model?: string };
 
 /** Other tools have no categories, so one that is not known here is only a label. */
 export function wishedModel({ model, category }: ModelWish, settings: Settings): ModelWish {

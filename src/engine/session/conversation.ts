@@ -12,7 +12,7 @@ const SHORTEST_CLEARED = 300;
 export type Cut = EventOf<'context.pruned' | 'context.compacted'>;
 
 /** What pruning and compaction must know of a message or a result. */
-export interface Marks {
+interface Marks {
   /** Never pruned, and restated whole by a compaction, unless a later text has the same key. */
   kept?: string;
   /** Said by the user or, to a child, by its parent. */

@@ -1,5 +1,5 @@
 import type { Sighting } from '../../protocol/chips';
-import type { ChatEvent, EventOf, Outcome, ToolDetail } from '../../protocol/events';
+import type { ChatEvent, EventOf, Outcome } from '../../protocol/events';
 import type { Effort } from '../../protocol/models';
 import { NO_USAGE, type Usage } from '../../protocol/replies';
 import { together } from '../../protocol/spending';
@@ -8,39 +8,9 @@ import type { SessionStatus, SessionView } from '../../protocol/view';
 import { firstLine } from '../wording';
 import { Conversation, type Cut } from './conversation';
 import { showMessage } from './messages';
+import { type Deed, type Spent, spend, TaskRecord } from './task-record';
 
-export type SessionEvent = Extract<ChatEvent, { sessionId: string }>;
-
-export interface Spent {
-  steps: number;
-  tokens: number;
-  dollars: number;
-}
-
-export function spend(spent: Spent, { usage, cost }: { usage: Usage; cost: number | null }): Spent {
-  const tokens = usage.input + usage.output + usage.cacheRead + usage.cacheWrite;
-  return { steps: spent.steps + 1, tokens: spent.tokens + tokens, dollars: spent.dollars + (cost ?? 0) };
-}
-
-export type Deed = Extract<ToolDetail, { kind: 'edit' | 'command' }>;
-
-/** A child's latest task. */
-class TaskRecord {
-  /** Its parent has yet to get the result. */
-  isOpen = false;
-  background = false;
-  why = '';
-  briefId?: string;
-  /** The edits and commands, in order, and what it has all cost. Those of the child's own children count too. */
-  readonly deeds: Deed[] = [];
-  readonly filesRead = new Set<string>();
-  readonly pagesRead = new Set<string>();
-  spent: Spent = { steps: 0, tokens: 0, dollars: 0 };
-  hasUnknownPrice = false;
-  readonly steers: string[] = [];
-  changed: string[] = [];
-  receipt = '';
-}
+type SessionEvent = Extract<ChatEvent, { sessionId: string }>;
 
 /** One agent's part of a chat, derived from the log. */
 export class Session {

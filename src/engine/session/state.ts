@@ -11,7 +11,8 @@ import { Problem } from '../problem';
 import { Unfinished } from '../resume/unfinished';
 import { firstLine } from '../wording';
 import { Notes } from './notes';
-import { Session, type Spent, spend } from './session';
+import { Session } from './session';
+import { type Spent, spend } from './task-record';
 
 /** All that is known of a chat, brought up to date one event at a time. Only the log changes it. */
 export class ChatState {

@@ -17,7 +17,7 @@ export interface RuleText {
   text: string;
 }
 
-export interface Imported {
+interface Imported {
   /** The rule, then what it imports. */
   texts: RuleText[];
   refused: SetupProblem[];

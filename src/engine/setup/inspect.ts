@@ -15,7 +15,7 @@ import { hookEntry, serverEntries } from './program-entries';
 
 const LONGEST_ABOUT = 60;
 
-export interface Inspection {
+interface Inspection {
   agents: Entry[];
   skills: Entry[];
   commands: Entry[];

@@ -10,7 +10,7 @@ import { findNamed } from './names';
 export const SKILL = 'skill';
 
 /** A skill, or a rule that waits until an agent wants it. */
-export type Loadable = Pick<SkillFile, 'name' | 'description' | 'file' | 'text' | 'allowed'> &
+type Loadable = Pick<SkillFile, 'name' | 'description' | 'file' | 'text' | 'allowed'> &
   Partial<Pick<SkillFile, 'aliases' | 'folder'>>;
 
 /** Those that this agent's rules do not deny it. */

@@ -5,7 +5,7 @@ const INLINE_SHELL = /(?<=^|[\s(:])!`([^`\n]{1,10000})`|^```!\n([\s\S]{0,10000}?
 const PLACEHOLDER =
   /\$ARGUMENTS\[(\d)\]|\$ARGUMENTS|\$\{ARGUMENTS\}|\$(\d)(?![\w]|[.,]\d)|\$\{(\w+(?::[^}\n]{0,200})?)\}/g;
 
-export interface Filling {
+interface Filling {
   /** All that the user typed after the name. */
   typed: string;
   /** Such as `workspaceFolder`. */

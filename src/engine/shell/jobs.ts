@@ -6,7 +6,7 @@ import type { AgentCommand, WorkArea } from '../work-area/work-area';
 import { type Ending, runInto } from './command';
 import { CommandOutput } from './output';
 
-export const MOST_RUNNING_JOBS = 20;
+const MOST_RUNNING_JOBS = 20;
 const MOST_ENDED_JOBS = 10;
 const JOB_TIME_LIMIT_MS = 24 * 3_600_000;
 

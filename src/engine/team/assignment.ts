@@ -10,7 +10,7 @@ import { listOf } from '../wording';
 import type { Match } from './matching';
 
 /** How a task says who should do it. */
-export interface Wanted {
+interface Wanted {
   agent?: string;
   category?: string;
   needs?: readonly string[];

@@ -9,8 +9,8 @@ import { Stopwatch } from './stopwatch';
 
 type Amounts = Record<Measure, number>;
 
-export const CHAT_BUDGET: Amounts = { steps: 2000, tokens: 200_000_000, dollars: 25, minutes: 240 };
-export const AGENT_BUDGET: Amounts = { steps: 400, tokens: 50_000_000, dollars: 10, minutes: 90 };
+const CHAT_BUDGET: Amounts = { steps: 2000, tokens: 200_000_000, dollars: 25, minutes: 240 };
+const AGENT_BUDGET: Amounts = { steps: 400, tokens: 50_000_000, dollars: 10, minutes: 90 };
 
 /** One run of one agent. */
 export interface Spender {

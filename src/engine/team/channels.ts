@@ -2,7 +2,7 @@ import * as z from 'zod';
 
 export const SKILL_QUERY = 'skill.query';
 
-export const LONGEST_MESSAGE = 4000;
+const LONGEST_MESSAGE = 4000;
 /** For one agent in one run. */
 export const MOST_POSTS = 50;
 /** A reader with this many unread findings gets no more until it has read them. */

@@ -9,7 +9,7 @@ export interface Match {
   why: string;
 }
 
-export interface Conditions {
+interface Conditions {
   /** What the match would be allowed to do. */
   rights: Rights;
   load(role: Role): number;

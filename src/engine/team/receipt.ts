@@ -1,6 +1,7 @@
 import type { Outcome } from '../../protocol/events';
 import { exactCost } from '../../protocol/spending';
-import type { Deed, Session } from '../session/session';
+import type { Session } from '../session/session';
+import type { Deed } from '../session/task-record';
 import { clip, count, firstLine, listOf } from '../wording';
 
 const MOST_COMMANDS = 6;

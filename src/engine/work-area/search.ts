@@ -14,7 +14,7 @@ export interface Found<Item> {
   cutBy?: 'count' | 'time';
 }
 
-export interface FileMatch extends LineMatch {
+interface FileMatch extends LineMatch {
   file: string;
 }
 

@@ -14,7 +14,7 @@ import { authorNames } from './authors';
 const MANY_PROPOSALS = 'Proposed changes';
 
 /** A file of a preview that still has something to decide. */
-export interface OpenProposal extends FileView {
+interface OpenProposal extends FileView {
   previewId: string;
 }
 

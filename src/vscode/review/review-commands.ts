@@ -16,7 +16,7 @@ import type { ReviewDocuments } from './documents';
 import { editorUnderReview, firstLineOf, hunksOf, type Subject, subjectOf } from './subject';
 import type { UndoActions } from './undo-actions';
 
-export type Answer = 'accept' | 'reject';
+type Answer = 'accept' | 'reject';
 
 /** What a hunk's own buttons pass. */
 interface LensArgument {

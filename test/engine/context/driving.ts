@@ -2,7 +2,7 @@
 import { byAgent, call, calls } from '../../support/model-server';
 import { startTeam } from '../team/driving';
 
-export const SMALL = 'anthropic/small';
+const SMALL = 'anthropic/small';
 
 export const isSummarising = (request) => request.system.startsWith('You write the summary');
 

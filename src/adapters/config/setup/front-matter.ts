@@ -177,7 +177,8 @@ function isField(line: string): boolean {
   return /^[a-z]/.test(written) || SURE_KEY.test(plain(written));
 }
 
-function plain(key: string): string {
+/** A name as it is compared, whatever its case and separators. */
+export function plain(key: string): string {
   return key.toLowerCase().replace(/[-_]/g, '');
 }
 

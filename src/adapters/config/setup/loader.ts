@@ -5,11 +5,12 @@ import type { Root, SetupFiles, Trust } from '../../../engine/ports';
 import { BadLine, messageOf } from '../../../engine/problem';
 import { Action } from '../../../protocol/permissions';
 import { emptySetup, type Setup } from '../../../protocol/setup';
+import { statBehindLinks } from '../../node/disk';
 import { topOfRepository } from '../../node/repository';
 import { readText } from '../text';
 import { PLACES } from './places';
 import type { Base, Place, Source } from './source';
-import { type Found, filesAt, statIfThere } from './walk';
+import { type Found, filesAt } from './walk';
 
 type Part = Partial<Setup>;
 
@@ -131,10 +132,13 @@ export class SetupLoader implements SetupFiles {
     const ofPlace = this.read.get(place) ?? new Map<string, Reading>();
     this.read.set(place, ofPlace);
     const known = ofPlace.get(file);
-    if (known?.stamp === stamp && known.others.every(([other, version]) => versionOf(statIfThere(other)) === version))
+    if (
+      known?.stamp === stamp &&
+      known.others.every(([other, version]) => versionOf(statBehindLinks(other)) === version)
+    )
       return known.part;
     const others: Reading['others'] = [];
-    const part = make((other) => void others.push([other, versionOf(statIfThere(other))]));
+    const part = make((other) => void others.push([other, versionOf(statBehindLinks(other))]));
     ofPlace.set(file, { stamp, part, others });
     return part;
   }

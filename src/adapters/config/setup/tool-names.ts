@@ -1,4 +1,5 @@
 import { fullName, MCP_PREFIX, serverName, serverOf } from '../../../engine/mcp/names';
+import { plain } from './front-matter';
 
 export const ALL_MCP = `${MCP_PREFIX}*`;
 const SEARCHING = ['glob', 'grep', 'language'];
@@ -55,8 +56,4 @@ export function toolsNamed(written: string, isCopilot: boolean): string[] | unde
 
 export function toolsOfServer(server: string): string {
   return `${fullName(serverName(server), '')}*`;
-}
-
-function plain(name: string): string {
-  return name.toLowerCase().replace(/[-_]/g, '');
 }

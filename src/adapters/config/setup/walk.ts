@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Problem } from '../../../engine/problem';
-import { hasCode } from '../../node/programs';
+import { statBehindLinks } from '../../node/disk';
 import type { Place } from './source';
 
 const MOST_DEPTH = 6;
@@ -15,15 +15,6 @@ export interface Found {
   /** Where it is once links are followed. */
   real: string;
   stat: fs.Stats;
-}
-
-export function statIfThere(file: string): fs.Stats | undefined {
-  try {
-    return fs.statSync(file, { throwIfNoEntry: false });
-  } catch (error) {
-    if (hasCode(error, 'ENOTDIR')) return undefined;
-    throw error;
-  }
 }
 
 /** The files of one place, in order of name. Links are followed, and no folder is entered twice. */
@@ -45,7 +36,7 @@ export function filesAt(base: string, place: Place, onFault: (file: string, erro
         enter(file, relative, knownReal, depth);
         return;
       }
-      const stat = statIfThere(file);
+      const stat = statBehindLinks(file);
       if (!stat && depth) throw new Problem('It is a link that leads nowhere.');
       if (!stat) return;
       const real = knownReal ?? fs.realpathSync.native(file);

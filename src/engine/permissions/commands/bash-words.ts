@@ -8,7 +8,7 @@ import { expandWildcards, hasWildcards, mask, unmask } from './wildcards';
 const BARE = /^(?!#)(?:[^\s\\'"`$;&|<>()]|\\[^\n])+$/;
 const MOST_BRACES = 8;
 
-export interface WordSetting {
+interface WordSetting {
   source: string;
   around: Surroundings;
   folders: readonly string[];
