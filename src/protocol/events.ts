@@ -5,7 +5,7 @@ import { CONTEXT_EVENTS } from './context';
 import { Effort } from './models';
 import { Rule } from './permissions';
 import { Reply, ToolSpec, Usage } from './replies';
-import { Measure, NodeState, PlanNode, TeamMessage, Todo } from './team';
+import { FollowUp, Measure, NodeState, PlanNode, TeamMessage, Todo } from './team';
 
 /** The format of a chat's log. Raise it, with a migration, when a released event changes. */
 export const LOG_VERSION = 1;
@@ -180,6 +180,7 @@ export const ChatEvent = z.discriminatedUnion('type', [
     checksTakeTurns: z.boolean(),
     /** The nodes to run again. */
     retry: z.array(z.string()).optional(),
+    followUps: z.array(FollowUp).optional(),
     /** Its work lands even if its check has failed. */
     landAnyway: z.boolean().optional(),
     resumed,

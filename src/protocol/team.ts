@@ -49,5 +49,9 @@ export const PlanNode = z.object({
 });
 export type PlanNode = z.infer<typeof PlanNode>;
 
-export const NodeState = z.enum(['blocked', 'ready', 'running', 'completed', 'failed', 'skipped']);
+/** An answer or a further brief for the agent of a plan's task, and the call that gave it. */
+export const FollowUp = z.object({ childId: z.string(), text: z.string(), callId: z.string() });
+export type FollowUp = z.infer<typeof FollowUp>;
+
+export const NodeState = z.enum(['blocked', 'ready', 'running', 'waiting', 'completed', 'failed', 'skipped']);
 export type NodeState = z.infer<typeof NodeState>;

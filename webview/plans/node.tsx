@@ -17,6 +17,7 @@ const STATES: Record<NodeState, State> = {
   blocked: { icon: 'circle-large', text: 'waiting' },
   ready: { icon: 'watch', text: 'ready' },
   running: { text: 'running' },
+  waiting: { icon: 'question', text: 'asks the lead' },
   completed: { icon: 'pass', text: 'done', tone: 'good' },
   failed: { icon: 'error', text: 'failed', tone: 'bad' },
   skipped: { icon: 'debug-step-over', text: 'skipped' },
@@ -65,7 +66,7 @@ export function NodeCard({ plan, node }: { plan: PlanView; node: NodeView }): VN
   const { id: nodeId, title, state, dependsOn, agent, cost } = node;
   const child = childOf(chat, node);
   const target = { planId: plan.id, nodeId };
-  const isOver = state === 'completed' || state === 'failed' || state === 'skipped';
+  const isOver = state !== 'blocked' && state !== 'ready' && state !== 'running';
   const waits = !child && state !== 'failed' && dependsOn.length > 0 && `needs ${dependsOn.join(', ')}`;
   const doing = dotted(child?.step, waits, node.problem);
   return (

@@ -13,7 +13,8 @@ const MOST_NAMED = 5;
 /** What a plan's work can be trusted for: whether it is as it was checked, and which tasks are not in it. */
 export function PlanVerdict({ plan }: { plan: PlanView }): VNode {
   const chat = useChat();
-  const missing = ['failed', 'skipped'].flatMap((ended) => plan.nodes.filter(({ state }) => state === ended));
+  const lacking = ['failed', 'skipped', ...(plan.running ? [] : ['waiting', 'blocked'])];
+  const missing = lacking.flatMap((ended) => plan.nodes.filter(({ state }) => state === ended));
   const names = missing.slice(0, MOST_NAMED).map((node) => `${node.id} (${stateOfNode(chat, node).text})`);
   return (
     <div class="plan-verdict" role="status">

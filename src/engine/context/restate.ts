@@ -1,6 +1,6 @@
 import type { Run } from '../agent/run';
 import { partsOf } from '../changes/parts';
-import type { Plan } from '../plans/plans';
+import { type Plan, whyNotRun } from '../plans/plans';
 import type { Conversation, Passage } from '../session/conversation';
 import { count, defused, firstLine, listOf } from '../wording';
 import { showNotes } from './notes';
@@ -147,8 +147,9 @@ function showPlan({ id, nodes, progress, running, checked }: Plan): string {
   const isDone = nodes.every((node) => progress.get(node.id)?.state === 'completed');
   if (!running && isDone && checked?.passed !== false) return `Plan ${id} is complete.`;
   const rows = nodes.map((node) => {
-    const { state, result = '' } = progress.get(node.id) ?? {};
-    const why = state === 'failed' || state === 'skipped' ? firstLine(result) : '';
+    const { state, result = '', children = [] } = progress.get(node.id) ?? {};
+    const failure = state === 'failed' ? firstLine(result) : whyNotRun({ nodes, progress }, node.id);
+    const why = state === 'waiting' ? `for your answer to task_id ${children.at(-1)}` : failure;
     return `- ${node.id} [${state}] ${firstLine(node.description)}${why && ` (${why})`}`;
   });
   const ending = `has ended${checked?.passed === false ? ', and failed its check' : ''}; do not start it again unasked`;

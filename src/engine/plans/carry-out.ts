@@ -1,4 +1,4 @@
-import type { PlanNode } from '../../protocol/team';
+import type { FollowUp, PlanNode } from '../../protocol/team';
 import type { ToolContext, ToolOutput } from '../agent/run';
 import type { Edit } from '../changes/edit';
 import { byFile } from '../changes/parts';
@@ -11,14 +11,11 @@ import { wasInterrupted } from '../stopping';
 import { choose } from '../team/assignment';
 import { runCheck } from '../team/checks';
 import { shelvedWork } from '../team/shelf';
-import { clip, listOf } from '../wording';
 import { PrivateCopy } from '../work-area/private-copy';
 import { checkGraph } from './graph';
 import type { Plan } from './plans';
+import { reportOn } from './report';
 import { runNodes } from './scheduler';
-
-/** For all the nodes' reports together. */
-const RESULT_CHARACTERS = 40_000;
 
 export interface PlanOrder {
   planId: string;
@@ -27,6 +24,7 @@ export interface PlanOrder {
   checksTakeTurns: boolean;
   /** Of a plan that has run before: the nodes to run again. */
   retry?: string[];
+  followUps?: FollowUp[];
   /** Land the work even if the plan's check fails. */
   landAnyway?: boolean;
   resumed?: boolean;
@@ -48,7 +46,11 @@ export async function carryOutPlan(order: PlanOrder, context: ToolContext): Prom
   const { log } = chat;
   const { planId, nodes, verify, checksTakeTurns, resumed } = order;
   const earlier = log.state.plans.all.get(planId);
-  const toRun = nodes.filter(({ id }) => earlier?.progress.get(id)?.state !== 'completed');
+  const toRun = nodes.filter(({ id }) => {
+    const { state = '', children = [] } = earlier?.progress.get(id) ?? {};
+    const isNamed = order.retry?.includes(id) || order.followUps?.some(({ childId }) => children.includes(childId));
+    return isNamed || !['completed', 'failed', 'waiting'].includes(state);
+  });
   if (!resumed) await refuseWhatCannotRun(nodes, toRun, earlier, context);
   const needsCheck = !order.landAnyway && !(resumed && earlier?.checked);
   const approvedChecks = await approveChecks(
@@ -82,15 +84,20 @@ export async function carryOutPlan(order: PlanOrder, context: ToolContext): Prom
   obstacle ??= (await draft.merge(edits, planId)).map(({ message }) => message).join(' ') || undefined;
   if (obstacle && edits.length) await chat.review.shelve(edits, sessionId, obstacle, planId);
   log.append({ type: 'plan.ended', planId, obstacle });
-  const kept =
-    obstacle && log.state.shelf.has(planId) ? `Nothing was applied. ${obstacle} The merged work is kept.` : '';
+  const isHeldBack = Boolean(obstacle) && log.state.shelf.has(planId);
+  const states = [...plan.progress.values()].map(({ state }) => state);
+  const remarks = [verdictOn(plan, context)];
+  if (isHeldBack) remarks.push(`Nothing was applied. ${obstacle} The merged work is kept.`);
+  // Whether the user then rejects it is added when it lands.
+  else if (!obstacle && edits.length && states.some((state) => state !== 'completed'))
+    remarks.push('The work of the tasks that completed is applied, unless a note below says otherwise.');
   const children = [...plan.progress.values()].flatMap((node) => node.children);
   const drafted = draft.editsBy(new Set([sessionId, ...children.flatMap((child) => [...log.state.family(child)])]));
   return {
-    text: reportOn(plan, new Set((resumed ? nodes : toRun).map(({ id }) => id)), [verdictOn(plan, context), kept]),
+    text: reportOn(plan, new Set((resumed ? nodes : toRun).map(({ id }) => id)), remarks, isHeldBack),
     detail: { kind: 'plan', planId },
     // Each outcome is in the text. Only a plan that came to nothing is an error.
-    failed: obstacle !== undefined || !hasAnything(),
+    failed: obstacle !== undefined || !(hasAnything() || states.includes('waiting')),
     drafted: obstacle || !drafted.length ? undefined : drafted,
   };
 }
@@ -158,19 +165,4 @@ function versionsOf(edits: Edit[], { run }: ToolContext): Record<string, string 
   const { blobs } = run.chat.log.store;
   const lasts = [...byFile(edits)].map(([file, ofFile]) => [file, ofFile.at(-1)?.after] as const);
   return Object.fromEntries(lasts.map(([file, after]) => [file, after ? blobs.put(after.bytes) : null]));
-}
-
-function reportOn(plan: Plan, ran: Set<string>, remarks: string[]): string {
-  const share = Math.floor(RESULT_CHARACTERS / Math.max(1, ran.size));
-  const sections = [...plan.progress].flatMap(([id, { state, result }]) => {
-    // A receipt is never cut for the sake of a report.
-    const receiptAt = Math.max(0, result.lastIndexOf('<tutti>'));
-    return ran.has(id)
-      ? `## ${id}: ${state}\n${clip(result.slice(0, receiptAt), share)}${result.slice(receiptAt)}`.trim()
-      : [];
-  });
-  const missing = [...plan.progress].filter(([, { state }]) => state !== 'completed').map(([id]) => id);
-  const said = [...remarks, missing.length ? `Missing: ${listOf(missing, 50)}.` : ''].filter(Boolean);
-  if (missing.length || remarks[1]) said.push(`To retry, add or drop tasks, call change_plan with plan_id ${plan.id}.`);
-  return [...sections, ...(said.length ? [`<tutti>${said.join('\n')}</tutti>`] : [])].join('\n\n');
 }

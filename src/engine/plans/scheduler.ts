@@ -2,11 +2,13 @@ import type { NodeState, PlanNode } from '../../protocol/team';
 import type { Seat } from '../agent/run';
 import { messageOf } from '../problem';
 import { earlierAssignment } from '../resume/children';
+import type { ChatLog } from '../session/log';
 import { wasInterrupted } from '../stopping';
 import { assign } from '../team/assignment';
 import type { Task } from '../team/attempt';
 import { spawnWithRecovery } from '../team/recovery';
-import { resultText, spawn } from '../team/spawn';
+import { asksParent, resultText, spawn } from '../team/spawn';
+import { defused } from '../wording';
 import { remainingPaths, stateFrom } from './graph';
 import type { NodeProgress, Plan } from './plans';
 
@@ -29,19 +31,21 @@ export function runNodes(parent: Seat, plan: Plan, shared: Shared): Promise<void
   const runNode = async (node: PlanNode): Promise<void> => {
     const reports = node.dependsOn.map((id) => `Report of "${id}", whose changes you have:\n${progressOf(id).result}`);
     const precedence = { planId: plan.id, rank: ranks.get(node.id) ?? 0 };
+    const { state, children, followUp } = progressOf(node.id);
     const task: Task = {
       ...shared,
-      brief: [node.description, ...reports].join('\n\n'),
+      brief: followUp ?? [node.description, ...reports, ...exchangesWith(log, children)].join('\n\n'),
       verify: node.verify,
       precedence,
     };
     const onAttempt = (childId: string): void => set(node.id, 'running', { childId });
     // An agent that was named for a task on its own is not replaced behind the lead's back.
-    const recovers = shared.into && (node.needs?.length || plan.nodes.some(({ dependsOn }) => dependsOn.length));
+    const recovers =
+      !followUp && shared.into && (node.needs?.length || plan.nodes.some(({ dependsOn }) => dependsOn.length));
     try {
-      const { state, children } = progressOf(node.id);
+      const wanted = followUp ? { taskId: children.at(-1) } : node;
       const assignment =
-        (state === 'running' && earlierAssignment(parent, children.at(-1))) || (await assign(parent, node));
+        (state === 'running' && earlierAssignment(parent, children.at(-1))) || (await assign(parent, wanted));
       if (progressOf(node.id).state !== state) return;
       const working = recovers
         ? spawnWithRecovery(parent, assignment, task, { needs: node.needs, onAttempt })
@@ -49,7 +53,8 @@ export function runNodes(parent: Seat, plan: Plan, shared: Shared): Promise<void
       if (!recovers) onAttempt(assignment.sessionId);
       const result = await working;
       if (result.outcome === 'interrupted') return;
-      set(node.id, result.outcome === 'completed' ? 'completed' : 'failed', {
+      const otherwise = asksParent(parent.chat, result) ? 'waiting' : 'failed';
+      set(node.id, result.outcome === 'completed' ? 'completed' : otherwise, {
         result: resultText(parent.chat, result),
       });
     } catch (error) {
@@ -62,7 +67,7 @@ export function runNodes(parent: Seat, plan: Plan, shared: Shared): Promise<void
       // A node comes before all that depend on it, so one pass carries a failure to the end.
       for (const node of wasInterrupted(parent.signal) ? [] : longestFirst) {
         const { state } = progressOf(node.id);
-        if (running.has(node.id) || state === 'completed' || state === 'failed') continue;
+        if (running.has(node.id) || state === 'completed' || state === 'failed' || state === 'waiting') continue;
         const next = parent.signal.aborted ? 'skipped' : stateFrom(node.dependsOn.map((id) => progressOf(id).state));
         if (next === 'ready') running.add(node.id);
         // One that is running already was interrupted, and goes on with its agent.
@@ -82,5 +87,14 @@ export function runNodes(parent: Seat, plan: Plan, shared: Shared): Promise<void
         queueMicrotask(() => running.size && advance());
     });
     advance();
+  });
+}
+
+/** What earlier attempts asked and were answered, so that a new one need not ask again. */
+function exchangesWith(log: ChatLog, children: string[]): string[] {
+  const messages = children.length ? log.events.filter((event) => event.type === 'inbox.posted') : [];
+  return messages.flatMap(({ id, from, intent, text }) => {
+    const answer = intent === 'question' && children.includes(from) && messages.find(({ replyTo }) => replyTo === id);
+    return answer ? `An earlier attempt asked: ${defused(text)}\nThe answer was: ${answer.text}` : [];
   });
 }

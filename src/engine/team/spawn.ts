@@ -59,7 +59,11 @@ export function spawn(
       approvedChecks,
     };
     const result = await host.writers.during(seat, async () => {
-      const ended = await new Attempt(parent, seat, task).carryOut().catch((error) => failed(seat, error));
+      // The check of a plan's task holds however its agent is continued.
+      const verify = task.verify ?? log.state.plans.origins.get(sessionId)?.node.verify;
+      const ended = await new Attempt(parent, seat, { ...task, verify })
+        .carryOut()
+        .catch((error) => failed(seat, error));
       if (ended.outcome !== 'interrupted') await conclude?.(ended, signal);
       return ended;
     });
@@ -100,9 +104,16 @@ function failed({ chat, sessionId }: Seat, error: unknown): TaskResult {
   return { outcome: 'error', report: '', failure, fellShort: true, sessionId, merged: [], changed: [], receipt };
 }
 
+/** A hook can leave a child blocked too, with nothing to answer. */
+export function asksParent({ log }: ChatParts, { outcome, sessionId }: TaskResult): boolean {
+  return outcome === 'blocked' && log.state.session(sessionId).openQuestion !== undefined;
+}
+
 /** A result as the parent reads it: the child's words, bounded, then the product's. */
-export function resultText({ log }: ChatParts, { outcome, report, receipt, sessionId }: TaskResult): string {
-  const asks = outcome === 'blocked';
+export function resultText(chat: ChatParts, result: TaskResult): string {
+  const { log } = chat;
+  const { outcome, report, receipt, sessionId } = result;
+  const asks = asksParent(chat, result);
   let words = defused(report) || (asks ? '(Its question comes as a message.)' : '(It wrote no report.)');
   if (words.length > LONGEST_REPORT) words = `${clip(words, LONGEST_REPORT)}\n[${keepWhole(report, log.store.blobs)}]`;
   // The receipt is for the user too, and the advice for the parent alone.

@@ -1,6 +1,9 @@
 import * as z from 'zod';
 import { defineTool } from '../agent/run';
-import { carryOutPlan, interruptedOrder } from '../plans/carry-out';
+import { carryOutPlan } from '../plans/carry-out';
+import { inTurn } from '../plans/follow-ups';
+import { holdersOf, type Plan, whyNotRun } from '../plans/plans';
+import { howToAnswer } from '../plans/report';
 import { Problem } from '../problem';
 import { nodesOf, Tasks } from './parallel-tasks';
 
@@ -31,36 +34,46 @@ export const changePlan = defineTool({
       .join('; '),
   writers: () => 1,
 
-  async run({ plan_id: planId, retry = [], add = [], drop = [], verify, land_anyway: landAnyway }, context) {
-    const earlier = interruptedOrder(context);
-    if (earlier) return carryOutPlan(earlier, context);
-    const plan = context.run.chat.log.state.plans.all.get(planId);
-    if (plan?.sessionId !== context.run.sessionId)
-      throw new Problem(`You have no plan "${planId}". Start one with parallel_tasks.`);
-    if (plan.running) throw new Problem('That plan is running. Change it in one call at a time.');
-    for (const id of [...retry, ...drop]) {
-      if (!plan.progress.has(id))
-        throw new Problem(`The plan has no task "${id}". It has: ${[...plan.progress.keys()].join(', ')}.`);
-    }
-    const done = retry.find((id) => plan.progress.get(id)?.state === 'completed');
-    if (done) throw new Problem(`"${done}" completed. To mend its work, add a task that depends on it.`);
+  run: ({ plan_id: planId, retry = [], add = [], drop = [], verify, land_anyway: landAnyway }, context) =>
+    inTurn(planId, context, async (plan) => {
+      if (plan?.sessionId !== context.run.sessionId)
+        throw new Problem(`You have no plan "${planId}". Start one with parallel_tasks.`);
+      for (const id of [...retry, ...drop]) {
+        if (!plan.progress.has(id))
+          throw new Problem(`The plan has no task "${id}". It has: ${[...plan.progress.keys()].join(', ')}.`);
+      }
+      const done = retry.find((id) => plan.progress.get(id)?.state === 'completed');
+      if (done) throw new Problem(`"${done}" completed. To mend its work, add a task that depends on it.`);
 
-    const nodes = [...plan.nodes.filter(({ id }) => !drop.includes(id)), ...nodesOf(add, plan.nodes)].map((node) => ({
-      ...node,
-      dependsOn: node.dependsOn.filter((id) => !drop.includes(id)),
-    }));
-    const again = add.find(({ id }) => id && drop.includes(id));
-    if (again) throw new Problem(`Give the new task another id than "${again.id}", which you drop.`);
-    return carryOutPlan(
-      {
-        planId,
-        nodes,
-        verify: verify?.trim() || plan.verify,
-        checksTakeTurns: plan.checksTakeTurns,
-        retry,
-        landAnyway,
-      },
-      context,
-    );
-  },
+      const nodes = [...plan.nodes.filter(({ id }) => !drop.includes(id)), ...nodesOf(add, plan.nodes)].map((node) => ({
+        ...node,
+        dependsOn: node.dependsOn.filter((id) => !drop.includes(id)),
+      }));
+      const again = add.find(({ id }) => id && drop.includes(id));
+      if (again) throw new Problem(`Give the new task another id than "${again.id}", which you drop.`);
+      refuseIdleRetry({ ...plan, nodes }, retry);
+      return carryOutPlan(
+        {
+          planId,
+          nodes,
+          verify: verify?.trim() || plan.verify,
+          checksTakeTurns: plan.checksTakeTurns,
+          retry,
+          landAnyway,
+        },
+        context,
+      );
+    }),
 });
+
+/** A retry must be able to run, and must not throw away a question. */
+function refuseIdleRetry(plan: Plan, retry: string[]): void {
+  const waits = (id: string): boolean => plan.progress.get(id)?.state === 'waiting';
+  for (const id of retry) {
+    if (waits(id)) throw new Problem(`Nothing was run: ${howToAnswer(plan, id)}`);
+    const holders = holdersOf(plan, id).filter((holder) => !retry.includes(holder));
+    const steps = holders.map((holder) => (waits(holder) ? howToAnswer(plan, holder) : `Retry or drop "${holder}".`));
+    if (steps.length)
+      throw new Problem(`Nothing was run, as "${id}" cannot start. ${whyNotRun(plan, id)} ${steps.join(' ')}`);
+  }
+}

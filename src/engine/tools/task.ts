@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { defineTool } from '../agent/run';
+import { followUp, planToGoOnIn } from '../plans/follow-ups';
 import { assignmentOfCall } from '../resume/children';
 import { assign, callableBy } from '../team/assignment';
 import { spawnInBackground } from '../team/background';
@@ -33,11 +34,17 @@ export const task = defineTool({
     const name = run.chat.log.state.sessions.get(task_id ?? '')?.agent ?? agent;
     const onlyReads =
       run.rights === 'read' || callableBy(run).some((role) => role.name === name && role.rights === 'read');
-    return background || onlyReads ? 0 : 1;
+    const isInPlan = run.rights !== 'read' && planToGoOnIn(run.chat.log.state, task_id ?? '', '');
+    return !isInPlan && (background || onlyReads) ? 0 : 1;
   },
 
-  async run({ description: brief, task_id: taskId, background, ...wanted }, { run, callId, draft, besideWriters }) {
+  async run({ description: brief, task_id: taskId, background, ...wanted }, context) {
+    const { run, callId, draft, besideWriters } = context;
     const { chat } = run;
+    const plan = taskId ? planToGoOnIn(chat.log.state, taskId, callId) : undefined;
+    if (taskId && plan?.sessionId === run.sessionId)
+      return followUp(plan, { childId: taskId, text: brief, callId }, context);
+
     const assignment = assignmentOfCall(run, callId) ?? (await assign(run, { ...wanted, taskId }));
     const { sessionId, role, resumed } = assignment;
     if (!resumed && chat.log.state.sessions.get(sessionId)?.status === 'running') {
@@ -49,11 +56,11 @@ export const task = defineTool({
       return { text: `The ${role.name} is at work. Its result will come as a message.\ntask_id: ${sessionId}` };
     }
 
-    // Work that was set aside is taken up in private again, so that it lands only once it is finished.
-    const { shelf, unfinished } = chat.log.state;
+    // Work that was set aside, or that has a check, goes on in private, so that it lands only once it is finished.
+    const { shelf, unfinished, plans } = chat.log.state;
     const isPrivate = resumed
       ? unfinished.tasks.get(sessionId)?.started.isPrivate
-      : besideWriters || shelf.has(sessionId);
+      : besideWriters || shelf.has(sessionId) || plans.origins.get(sessionId)?.node.verify;
     const job = { brief, callId, into: isPrivate ? draft : undefined };
     const wasMatched = wanted.needs?.length && !wanted.agent && !taskId;
     const startsClean = isPrivate || role.rights === 'read';

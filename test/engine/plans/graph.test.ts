@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { call, calls } from '../../support/model-server';
 import { nextEvent } from '../../support/tutti';
 import { read, treeOf, write } from '../changes/driving';
-import { latch, startTeam } from '../team/driving';
+import { latch, startTeam, use } from '../team/driving';
 import { after, changing, FAILS, never, node, plan, startPlan } from './driving';
 
 describe('a graph', () => {
@@ -106,6 +106,82 @@ describe('a graph', () => {
     await done;
     expect(world.states()).toEqual({ a: 'completed', b: 'completed', other: 'completed' });
     expect(Object.keys(treeOf(world.project.root))).toEqual(['a.txt']);
+  });
+});
+
+describe("a task's agent that is continued", () => {
+  const asking = calls(use('ask_parent', { question: 'Tabs?' }));
+
+  /** Each of the lead's `later` turns is a request of its own. `tell` continues the agent of a node. */
+  async function start(tasks, turns, later) {
+    const childOf = (id) => world.view().nodes.find((each) => each.id === id).childId;
+    const tell = (id, more) => call('task', { task_id: childOf(id), description: 'Use tabs.', ...more });
+    const change = (more) => use('change_plan', { plan_id: world.view().id, ...more });
+    const world = await startPlan(tasks, turns, {
+      config: { roles: { commander: { delegates: ['coder'] } } },
+      later: later.flatMap((turn) => [{}, () => calls(...turn({ tell, change }))]),
+    });
+    await world.run();
+    return { ...world, files: () => Object.keys(treeOf(world.project.root)) };
+  }
+
+  test('waits for its answer, holds up no other, then is checked and releases its dependents', async () => {
+    const world = await start(
+      [node('a', { verify: 'test -e mended' }), after('b', 'a'), node('other')],
+      {
+        a: [calls(write('a', '')), asking, {}, calls(write('mended', ''))],
+        b: [calls(write('b', ''))],
+        other: [calls(write('other', ''))],
+      },
+      [({ change }) => [change({ retry: ['b'] }), change({ retry: ['a'] })], ({ tell }) => [tell('a')]],
+    );
+    expect([world.states(), world.files()]).toEqual([{ a: 'waiting', b: 'blocked', other: 'completed' }, ['other']]);
+    const [first] = world.resultsOf('LEAD');
+    expect(first).toMatch(/a: waits for your answer.*b: blocked\nIt needs "a", which waits.*completed is applied/s);
+    expect(first).not.toMatch(/change_plan|failed|skipped/);
+
+    await world.run('Retry.');
+    for (const refusal of world.resultsOf('LEAD').slice(1))
+      expect(refusal).toMatch(/Nothing was run.*"a" waits for your answer: call task with task_id coder_/);
+    await world.run('Answer.');
+    expect(world.asked('a')[2].newText).toContain('Use tabs.');
+    expect(world.eventsOf('check.ended').map(({ exitCode }) => exitCode)).toEqual([1, 0]);
+    expect([world.files(), world.children().length]).toEqual([['a', 'b', 'mended', 'other'], 3]);
+  });
+
+  test('goes on beside another that the same reply answers', async () => {
+    const both = latch();
+    const world = await start([node('a'), node('b')], { a: [asking, both.before()], b: [asking, both.opening()] }, [
+      ({ tell }) => [tell('a'), tell('b')],
+    ]);
+    await world.run('Answer.');
+    expect(world.states()).toEqual({ a: 'completed', b: 'completed' });
+    expect(world.eventsOf('plan.set')).toHaveLength(2);
+  });
+
+  test('leaves its question and the answer to a retry', async () => {
+    const world = await start([node('a'), after('b', 'a')], { a: [asking, FAILS] }, [
+      ({ tell }) => [tell('a')],
+      ({ change }) => [change({ retry: ['a'] })],
+    ]);
+    await world.run('Answer.');
+    expect(world.resultsOf('LEAD')[1]).toContain('b: skipped\nIt needs "a", which failed.');
+    await world.run('Retry.');
+    expect(world.asked('a').at(-1).userText).toMatch(/asked: Tabs\?\nThe answer was: Use tabs/);
+  });
+
+  test.each([
+    ['completed', {}, {}],
+    ['completed', {}, { background: true }],
+    ['failed', FAILS, {}],
+  ])('never skips its check, once it has %s: %j %j', async (state, ending, how) => {
+    const world = await start([node('a', { verify: 'test ! -e bad' })], { a: [ending, calls(write('bad', ''))] }, [
+      ({ tell }) => [tell('a', how)],
+    ]);
+    expect(world.states().a).toBe(state);
+    await world.run('Go on.');
+    expect(world.eventsOf('check.ended').filter(({ exitCode }) => exitCode)).toHaveLength(3);
+    expect(world.files()).toEqual([]);
   });
 });
 
