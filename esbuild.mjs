@@ -19,6 +19,7 @@ const shared = {
 const APART = {
   mcp: '@modelcontextprotocol/client',
   anthropic: '@anthropic-ai/sdk',
+  iconv: 'iconv-lite',
   'ai-sdk': './src/adapters/providers/ai-sdk-packages',
 };
 
@@ -39,6 +40,19 @@ const librariesApart = {
   },
 };
 
+/** Each file that imports one of these whole would get its own copy of all the exports, made while Tutti starts. */
+const importedOnce = {
+  name: 'imported-once',
+  setup(build) {
+    build.onResolve({ filter: /^(vscode|node:(fs|os|path))$/ }, ({ path: name, kind, namespace }) =>
+      kind === 'import-statement' && namespace !== 'once' ? { path: name, namespace: 'once' } : undefined,
+    );
+    build.onLoad({ filter: /./, namespace: 'once' }, ({ path: name }) => ({
+      contents: `export * from '${name}'; export { default } from '${name}';`,
+    }));
+  },
+};
+
 const node = {
   ...shared,
   entryPoints: {
@@ -54,7 +68,7 @@ const node = {
   // The CommonJS build of jsonc-parser loads its parts in a way that cannot be bundled.
   mainFields: ['module', 'main'],
   external: ['vscode', '@vscode/ripgrep', './terminal.js', '#markdown', '#syntax'],
-  plugins: [librariesApart, markdownForEsbuild],
+  plugins: [librariesApart, importedOnce, markdownForEsbuild],
 };
 
 const webview = {

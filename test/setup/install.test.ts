@@ -57,6 +57,7 @@ test.each([
     'anthropic.js',
     'cli.js',
     'extension.js',
+    'iconv.js',
     'markdown.js',
     'mcp.js',
     'syntax.js',
