@@ -9,20 +9,22 @@ const NEW_EACH_TIME = /task_id: [\w-]+|\b(message|plan)_[a-z\d]{14}\b|, [\d,]+ t
 
 /** Notices an agent that makes the same call, or the same short cycle of calls, and keeps getting the same result. */
 export class Repeats {
-  private recent: string[] = [];
+  private calls: string[] = [];
+  /** One reply may hold more calls than the longest cycle. */
+  private replies: string[] = [];
 
   /** Takes in a reply's calls, and gives whether they leave the agent in a loop. */
   after(calls: Call[], results: EventOf<'tool.finished'>[]): boolean {
-    for (const { id, name, input } of calls) {
+    if (!calls.length) return false;
+    const made = calls.map(({ id, name, input }) => {
       const result = results.find(({ callId }) => callId === id)?.text.replace(NEW_EACH_TIME, '');
-      this.recent.push(
-        createHash('sha1')
-          .update(JSON.stringify([name, input, result]))
-          .digest('base64'),
-      );
-    }
-    this.recent = this.recent.slice(-TIMES * LONGEST_CYCLE);
-    return calls.length > 0 && endsInCycle(this.recent);
+      return createHash('sha1')
+        .update(JSON.stringify([name, input, result]))
+        .digest('base64');
+    });
+    this.calls = [...this.calls, ...made].slice(-TIMES * LONGEST_CYCLE);
+    this.replies = [...this.replies, made.toSorted().join()].slice(-TIMES * LONGEST_CYCLE);
+    return endsInCycle(this.calls) || endsInCycle(this.replies);
   }
 }
 

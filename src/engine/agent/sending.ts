@@ -75,13 +75,20 @@ async function fallBack(run: Run, [next, ...fallbacks]: Run['fallbacks'], proble
   startEpochIfChanged(run);
 }
 
+export function patienceOf({ chat: { host }, model, signal }: Run, onSlow: (until: number) => void): Patience {
+  const provider = providerOf(model);
+  const own = host.ports.settings().providers[provider];
+  return new Patience({ provider, model, isLocal: host.models.isLocal(model), own, onSlow }, signal);
+}
+
 /** One attempt on the run's present model. */
 export async function send(
-  { chat, sessionId, model, effort, signal }: Run,
+  run: Run,
   content: Content,
   onDelta: (delta: Delta) => void,
 ): Promise<{ reply: Reply; cost: number | null }> {
-  const { models, ports } = chat.host;
+  const { chat, sessionId, model, effort } = run;
+  const { models } = chat.host;
   const facts = models.facts(model);
   const { contextWindow, maxOutputTokens, images } = facts;
   const request: ModelRequest = {
@@ -89,14 +96,13 @@ export async function send(
     ...{ model: idOf(model), effort: models.effortOf(model, effort), contextWindow, maxOutputTokens, images },
     blob: (id) => chat.log.store.blobs.get(id),
   };
-  const provider = providerOf(model);
-  const onSlow = (until: number): void => chat.log.emit({ type: 'reply.awaited', sessionId, model, until });
-  const own = ports.settings().providers[provider];
-  const patience = new Patience({ provider, model, isLocal: models.isLocal(model), own, onSlow }, signal);
+  const patience = patienceOf(run, (until) => chat.log.emit({ type: 'reply.awaited', sessionId, model, until }));
+  let written: string | undefined;
   try {
     let toldAt = Date.now();
     const hear = (delta: Delta): void => {
       patience.heard();
+      written = (written ?? '') + delta.text;
       // While a long call is written there are no words to show, yet a plan must not take the agent for stalled.
       if (!delta.text && Date.now() - toldAt < SIGN_OF_LIFE_MS) return;
       toldAt = Date.now();
@@ -107,6 +113,11 @@ export async function send(
     const usage = usageOf(reply, content);
     return { reply: { ...reply, usage }, cost: costOf(facts, usage) };
   } catch (error) {
+    // A provider charges for a reply that has begun, whether it then breaks off or is stopped.
+    if (written !== undefined) {
+      const usage = usageOfBroken(content, written);
+      chat.log.append({ type: 'usage.added', sessionId, usage, cost: costOf(facts, usage) });
+    }
     patience.signal.throwIfAborted();
     throw error;
   } finally {
@@ -115,8 +126,18 @@ export async function send(
 }
 
 /** An estimate where the provider counted nothing, so that token budgets still hold. */
-function usageOf({ usage, blocks }: Reply, { system, tools, messages }: Content): Usage {
+function usageOf({ usage, blocks }: Reply, content: Content): Usage {
   if (usage.input + usage.cacheRead + usage.cacheWrite > 0) return usage;
-  const input = tokensIn(system + JSON.stringify(tools)) + tokensOfAll(messages);
-  return { ...usage, input, output: usage.output || tokensOf({ role: 'assistant', blocks }) };
+  return { ...usage, input: tokensSent(content), output: usage.output || tokensOf({ role: 'assistant', blocks }) };
+}
+
+/** An estimate too. What the request before it held is taken to have come from the cache. */
+function usageOfBroken(content: Content, written: string): Usage {
+  const lastReply = content.messages.findLastIndex(({ role }) => role === 'assistant');
+  const cacheRead = lastReply < 0 ? 0 : tokensSent({ ...content, messages: content.messages.slice(0, lastReply) });
+  return { input: tokensSent(content) - cacheRead, output: tokensIn(written), cacheRead, cacheWrite: 0 };
+}
+
+function tokensSent({ system, tools, messages }: Content): number {
+  return tokensIn(system + JSON.stringify(tools)) + tokensOfAll(messages);
 }

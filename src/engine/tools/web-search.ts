@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { idOf } from '../../protocol/models';
 import { defineTool, type ToolContext, type ToolOutput } from '../agent/run';
-import { throughGate } from '../agent/sending';
+import { patienceOf, throughGate } from '../agent/sending';
 import { costOf } from '../models/cost';
 import { fetchPage } from '../permissions/web';
 import { ModelProblem, Problem } from '../problem';
@@ -22,7 +22,7 @@ export const webSearch = defineTool({
 });
 
 async function search(query: string, { run, callId }: ToolContext): Promise<ToolOutput> {
-  const { chat, sessionId, signal } = run;
+  const { chat, sessionId } = run;
   const how = chat.host.ports.settings().web.search;
   if (how.startsWith('http'))
     return pageOutput(await fetchPage(run, callId, how.replaceAll('{query}', encodeURIComponent(query)), true));
@@ -33,7 +33,10 @@ async function search(query: string, { run, callId }: ToolContext): Promise<Tool
   if (!searchWeb) throw new Problem(`You cannot search the web: no search is set up (web.search). ${INSTEAD}`);
   try {
     return await throughGate(run, async () => {
-      const { text, usage, fee } = await searchWeb(idOf(run.model), query, signal);
+      const patience = patienceOf(run, () => {});
+      const { text, usage, fee } = await searchWeb(idOf(run.model), query, patience.signal).finally(() =>
+        patience.end(),
+      );
       const cost = costOf(models.facts(run.model), usage);
       chat.log.append({ type: 'usage.added', sessionId, usage, cost: cost === null ? null : cost + fee });
       return { text: defused(text) };

@@ -3,7 +3,7 @@ import { defineTool, type ToolContext, type ToolOutput } from '../agent/run';
 import { unlessCleaned } from '../changes/cleaned';
 import { unifiedDiff } from '../changes/excerpts';
 import { diffLines } from '../changes/line-diff';
-import { mergeFile } from '../changes/merge';
+import { mergeFile, sameContent } from '../changes/merge';
 import { encodingFor, isNotebook } from '../changes/replace';
 import { rewriteFile } from '../changes/rewrite';
 import { shownLines } from '../changes/shown-lines';
@@ -79,6 +79,11 @@ async function overwrite(
   if ('conflict' in merge) {
     throw new Problem(
       `Not written: ${place.label} ${merge.conflict}, where you change it too. Read it again, and keep this change:\n${await theirChange()}`,
+    );
+  }
+  if (sameContent(merge.merged, before)) {
+    throw new Problem(
+      `Not written: ${place.label} has changed since you saw it, and your text would only undo that. Read it again. The change:\n${await theirChange()}`,
     );
   }
   const output = await draftEdit(context, place, { before, after: merge.merged });

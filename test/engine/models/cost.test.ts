@@ -42,6 +42,16 @@ test.each([
   expect(spending(viewsOf(chat))).toBe(`101K tokens · ${shown}`);
 });
 
+test('a reply that breaks off counts toward the budget, and a refused request does not', async () => {
+  const config = { budgets: { chat: { dollars: 0.25 } } };
+  const { play, requests, eventsOf } = await withProviders(['anthropic'], { config });
+  // About 10,000 tokens, at $20 a million.
+  const cut = { text: 'word '.repeat(7000), fault: 'end' };
+  expect(await play({ status: 529 }, cut, cut, cut)).toMatchObject({ outcome: 'budget' });
+  expect(requests).toHaveLength(3);
+  expect(eventsOf('usage.added').map(({ cost }) => cost)).toEqual(Array(2).fill(expect.closeTo(0.21, 1)));
+});
+
 test('a long prompt costs the higher rate', async () => {
   const { play, eventsOf } = await withProviders(['openai']);
   await play({ usage: { input: 300_000, cached: 0, output: 1000 } });

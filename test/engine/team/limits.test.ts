@@ -129,6 +129,13 @@ describe('a loop', () => {
     expect(project.exists('late')).toBe(false);
   });
 
+  test('is also one reply of many calls, again and again', async () => {
+    const wide = calls(...[1, 2, 3, 4, 5, 6].map((limit) => read('f', { limit })));
+    const { run, requestsOf } = await startTeam({ LEAD: Array(9).fill(wide) }, { files });
+    expect(await run()).toMatchObject({ outcome: 'loop' });
+    expect(requestsOf('LEAD')).toHaveLength(5);
+  });
+
   test('is not a call whose result changes, nor one that the agent leaves when warned', async () => {
     const counting = cycle([bash('echo x >> n; wc -l < n')], 5);
     const { run, requestsOf } = await startTeam(

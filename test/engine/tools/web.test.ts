@@ -216,6 +216,14 @@ describe('web_search', () => {
     expect(eventsOf('usage.added')[0].cost).toBeGreaterThan(0);
   });
 
+  test('that the provider never answers is given up', async () => {
+    const config = { providers: { anthropic: { firstTokenSeconds: 1 } } };
+    const script = { LEAD: [calls(task('librarian', 'CHILD'))], CHILD: [calls(search)], 'zod &': [{ fault: 'stall' }] };
+    const { run, resultsOf } = await startTeam(script, { config });
+    await run();
+    expect(resultsOf('CHILD')[0]).toMatch(/cannot search the web just now.*within 1 s/);
+  }, 8000);
+
   test('with neither, the librarian is told to say that it cannot search', async () => {
     const { results } = await startLibrarian([search], { search: 'off' });
     expect((await results())[0]).toMatch(/cannot search the web.*say in your report/);

@@ -68,6 +68,15 @@ test('a stale write is merged with the other change, each time, and the model is
   expect(project.read('f')).toBe(lines('A user C d'));
 });
 
+test('a write of what the user has reverted is refused, not reported as written', async () => {
+  const { act, chat, project } = await start();
+  await act(read('f'), write('f', lines('a B c d')));
+  await chat.undo.revert({ kind: 'all' });
+  expect(await act(write('f', lines('a B c d')))).toEqual([refusal('Not written')]);
+  await act(read('f'), write('f', lines('a B c d')));
+  expect(project.read('f')).toBe(lines('a B c d'));
+});
+
 test('a stale write on the same line is refused with the conflict, and a stale edit that matches goes through', async () => {
   const { act, project } = await start();
   await act(read('f'));
