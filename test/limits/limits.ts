@@ -13,6 +13,7 @@ const times = (amount, make) => Array.from({ length: amount }, (_, at) => make(a
 const keyed = (amount, make) => Object.fromEntries(times(amount, make));
 const rare = (name, input) => call('use_tool', { name, input });
 const bash = (command, more = {}) => call('bash', { command, ...more });
+const BESIDE_ANOTHER = call('parallel_tasks', { tasks: [{ description: 'CHILD' }, { description: 'Rest' }] });
 
 /** Takes no room on the disk. */
 function sparse(project, name, bytes) {
@@ -59,6 +60,13 @@ const OF_INPUT: Limit[] = [
     code: 1,
     says: /larger than the 200 MB/,
   },
+  {
+    name: '200 files in @diff',
+    files: { 'kept.txt': '' },
+    prepare: (project) => manyFiles(project.commit(), 'new', 201),
+    args: ['run', 'Review @diff'],
+    says: /… and 1 more file/,
+  },
 ];
 
 const OF_SETUP: Limit[] = [
@@ -97,6 +105,15 @@ const OF_SETUP: Limit[] = [
     name: 'imports 5 deep',
     files: { 'AGENTS.md': '@0.txt', ...keyed(6, (at) => [`${at}.txt`, `@${at + 1}.txt`]) },
     says: /@5\.txt is not imported.*5 deep/,
+  },
+  {
+    name: '200 hooks in a file',
+    files: {
+      '.claude/settings.json': JSON.stringify({
+        hooks: { Stop: [{ hooks: times(201, (at) => ({ type: 'command', command: `echo ${at}` })) }] },
+      }),
+    },
+    says: /Only the first 200 hooks/,
   },
   {
     name: '200 MCP servers in a file',
@@ -178,9 +195,17 @@ const OF_TOOLS: Limit[] = [
   {
     name: '10 GB in a private copy',
     prepare: (project) => sparse(project, 'huge.bin', 11 * 1024 * MEGABYTE),
-    calls: [call('parallel_tasks', { tasks: ['CHILD', 'Rest'].map((description) => ({ description })) })],
+    calls: [BESIDE_ANOTHER],
     childCalls: [bash('touch made')],
     says: /more than 10 GB/,
+  },
+  {
+    name: '50 MB of an ignored folder in a private copy',
+    files: { '.gitignore': 'build/' },
+    prepare: (project) => sparse(project.commit(), 'build/app.bin', 51 * MEGABYTE),
+    calls: [BESIDE_ANOTHER],
+    childCalls: [bash('touch build/app.bin')],
+    says: /too large for this copy: build/,
   },
   {
     name: '1,000 pages in an MCP list',
