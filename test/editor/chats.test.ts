@@ -9,6 +9,7 @@ import { use } from '../engine/team/driving';
 import { byAgent, calls } from '../support/model-server';
 import { CLI } from '../support/tutti';
 import { ask, clickInPanel, composerOf, heldTurn, send, startAfresh } from './chatting';
+import { pictureThemes } from './looking';
 import { shareEditor } from './support/editor';
 
 const editor = shareEditor({ config: smallWindow() });
@@ -70,7 +71,7 @@ test('chats are renamed, exported, deleted, imported and found', async () => {
   await editor.panel.getByRole('textbox', { name: 'Search chats' }).fill('WALRUS');
   await expect.poll(() => entries().allInnerTexts()).toEqual([expect.stringMatching(/Sea life.*about a walrus/s)]);
   await entries().hover();
-  await editor.screenshot('history search');
+  await pictureThemes(editor, 'history search');
   await clickInPanel(editor, 'Delete');
   expect(await editor.answerDialog('Delete')).toContain('Sea life');
   await inPanel('Sea life').waitFor({ state: 'hidden' });

@@ -1,6 +1,5 @@
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
-import { createRequire } from 'node:module';
 import path from 'node:path';
 import { beforeAll, beforeEach, expect, test } from 'vitest';
 import { byAgent, call, calls } from '../support/model-server';
@@ -9,7 +8,6 @@ import { clickInPanel, composerOf, cursorAt, edit, heldTurn, send, startAfresh }
 import { pictureThemes } from './looking';
 import { shareEditor } from './support/editor';
 
-const AXE = fs.readFileSync(createRequire(import.meta.url).resolve('axe-core/axe.min.js'), 'utf8');
 const CART = 'export const rate = 2;\n\nexport function totalPrice(items) {\n  return items.length * rate;\n}\n';
 
 const editor = shareEditor({
@@ -43,20 +41,6 @@ async function submit() {
   return editor.model.requests[before];
 }
 
-async function expectAccessible(name) {
-  const main = editor.panel.locator('main');
-  const frame = await (await main.elementHandle()).ownerFrame();
-  await frame.evaluate(AXE);
-  await pictureThemes(editor, name, async () => {
-    const { violations, passes } = await frame.evaluate('axe.run(document, { iframes: false })');
-    const serious = violations.filter(({ impact }) => impact === 'serious' || impact === 'critical');
-    expect
-      .soft(serious.flatMap(({ nodes }) => nodes.map((node) => `${node.html}: ${node.failureSummary}`)))
-      .toEqual([]);
-    expect(passes.length).toBeGreaterThan(10);
-  });
-}
-
 beforeAll(async () => {
   await editor.openTutti();
   await editor.setSidebarWidth(300);
@@ -85,7 +69,7 @@ test('@ completes files of any root, folders, symbols, problems, the terminal an
   await composer().click();
   await type('@');
   await option(/cart\.js/).waitFor();
-  await expectAccessible('composer mentions');
+  await pictureThemes(editor, 'composer mentions');
   await type('mynot\n');
   await expect.poll(() => composer().inputValue()).toBe('@"api/docs/my notes.md" ');
   await type('@web/src');
@@ -139,7 +123,7 @@ test('the selection, a pasted image and dropped files are chips of the message',
   await editor.type('', 'start');
   await press('Shift+ArrowDown');
   await expect.poll(async () => (await chips()).sort()).toEqual(['build.log', 'cart.js:1', 'docs/', 'image.png']);
-  await expectAccessible('composer chips');
+  await pictureThemes(editor, 'composer chips');
 
   editor.model.script = () => ({ text: 'هذه صورة، انظر `src/cart.js:4`.\n\n- الأول\n- الثاني\n\n这是一张图片。' });
   const { userText, body } = await submit();
@@ -157,7 +141,7 @@ test('the selection, a pasted image and dropped files are chips of the message',
     'rtl',
     'ltr',
   ]);
-  await expectAccessible('composer right to left');
+  await pictureThemes(editor, 'composer right to left');
 });
 
 test('a message steers or queues, an earlier one is recalled, and one is edited and sent again', async () => {
@@ -171,7 +155,7 @@ test('a message steers or queues, an earlier one is recalled, and one is edited 
   await type('STEER\n');
   await transcript().getByText('Not read yet').waitFor();
   await type('typed');
-  await expectAccessible('composer queue');
+  await pictureThemes(editor, 'composer queue');
   const spinning = () =>
     transcript()
       .locator('vscode-progress-ring')
@@ -190,7 +174,7 @@ test('a message steers or queues, an earlier one is recalled, and one is edited 
   await transcript().getByRole('button', { name: 'Edit', exact: true }).last().press('Enter');
   await expect.poll(() => composer().inputValue()).toBe('LATER');
   await composer().fill('INSTEAD');
-  await expectAccessible('composer editing');
+  await pictureThemes(editor, 'composer editing');
   const { userText } = await submit();
   expect([userText.includes('INSTEAD'), userText.includes('LATER')]).toEqual([true, false]);
   expect(await composer().inputValue()).toBe('typed');
@@ -223,13 +207,13 @@ test('a small fix by keyboard: reads fold, the summary closes it, and its path a
   });
   await send(editor, 'Fix the rate');
   await editor.panel.getByRole('status').filter({ hasText: 'needs 1 decision' }).waitFor({ state: 'attached' });
-  await expectAccessible('fix preview');
+  await pictureThemes(editor, 'fix preview');
   await editor.panel
     .getByRole('button', { name: /^Accept/ })
     .first()
     .press('Enter');
   await editor.panel.getByRole('region', { name: 'Approval' }).waitFor();
-  await expectAccessible('fix approval');
+  await pictureThemes(editor, 'fix approval');
   await editor.panel
     .getByRole('button', { name: /^Allow/ })
     .first()
@@ -240,7 +224,7 @@ test('a small fix by keyboard: reads fold, the summary closes it, and its path a
     .poll(() => summary.innerText())
     .toMatch(/1 file changed\s+tax\.txt\s+node .*\s+exit 0\s+.*s · .* tokens · .*\$/);
   await editor.panel.getByRole('status').filter({ hasText: 'The rate was wrong' }).waitFor({ state: 'attached' });
-  await expectAccessible('fix done');
+  await pictureThemes(editor, 'fix done');
   const reads = transcript().getByRole('article', { name: /^Read / });
   expect(await reads.count()).toBe(0);
   await transcript().getByRole('button', { name: 'Read 2 files, searched once' }).press('Enter');
@@ -251,7 +235,7 @@ test('a small fix by keyboard: reads fold, the summary closes it, and its path a
   await transcript().getByRole('button', { name: 'Insert at the cursor' }).press('Enter');
   await expect.poll(() => editor.editorText()).toContain('const due = `$1`;  return items');
   await editor.setSidebarWidth(900);
-  await expectAccessible('fix wide');
+  await pictureThemes(editor, 'fix wide');
   await editor.setSidebarWidth(300);
 });
 
@@ -259,7 +243,7 @@ test('/ completes a command', async () => {
   await composer().click();
   await type('/ti');
   await option(/^\/tidy FILE · Tidy a file/).waitFor();
-  await expectAccessible('composer commands');
+  await pictureThemes(editor, 'composer commands');
   await type('\ntax.txt');
   expect(await composer().inputValue()).toBe('/tidy tax.txt');
   expect((await submit()).userText).toContain('Make tax.txt neat.');
@@ -272,7 +256,7 @@ test('a broken config.json is opened at its line', async () => {
   await clickInPanel(editor, 'Open settings');
   await cursorAt(editor, 3);
   expect(await composer().inputValue()).toBe('KEPT');
-  await expectAccessible('failure of the settings');
+  await pictureThemes(editor, 'failure of the settings');
   fs.rmSync(config);
   await submit();
 });
@@ -281,7 +265,7 @@ test('a failure is announced, and comes with the button that mends it until it i
   editor.model.script = byAgent({ FAIL: [{ status: 400, message: 'Something is off.' }, { text: 'Mended.' }] });
   await send(editor, 'FAIL');
   await editor.panel.getByRole('status').filter({ hasText: 'Something is off.' }).waitFor({ state: 'attached' });
-  await expectAccessible('failure');
+  await pictureThemes(editor, 'failure');
   const retry = transcript().getByRole('button', { name: 'Try again' });
   await retry.press('Enter');
   await transcript().getByText('Mended.').waitFor();

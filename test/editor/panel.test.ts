@@ -1,5 +1,6 @@
 import { afterEach, beforeAll, beforeEach, expect, test } from 'vitest';
 import { byAgent, call, calls } from '../support/model-server';
+import { pictureThemes } from './looking';
 import { shareEditor } from './support/editor';
 
 const editor = shareEditor({ files: { 'a.txt': 'one\n' } });
@@ -56,10 +57,7 @@ test('hostile Markdown stays text and loads nothing, and nothing overflows at 30
   await button('Copy').click();
   await expect.poll(() => editor.page.evaluate(() => navigator.clipboard.readText())).toBe(code);
 
-  const tooWide = await editor.panel
-    .locator('main, .dock, .composer-bar, .row')
-    .evaluateAll((all) => all.filter((part) => part.scrollWidth > part.clientWidth).map((part) => part.className));
-  expect(tooWide).toEqual([]);
+  await pictureThemes(editor, 'hostile Markdown');
   expect(violations).toEqual([]);
 
   // An image that did get into the page would be blocked, and noticed here.

@@ -1,5 +1,6 @@
 import type { VNode } from 'preact';
 import { useEffect, useMemo, useState } from 'preact/hooks';
+import { SCROLLS } from '../controls/scrolling';
 import { IconButton } from '../controls/toolkit';
 import { ask } from '../host';
 import { onFirstUse } from '../on-first-use';
@@ -24,7 +25,7 @@ export function CodeBlock({ code, language }: { code: string; language: string }
           <CopyButton text={code} />
         </span>
       </div>
-      <pre>{html ? <code dangerouslySetInnerHTML={{ __html: html }} /> : <code>{code}</code>}</pre>
+      <pre {...SCROLLS}>{html ? <code dangerouslySetInnerHTML={{ __html: html }} /> : <code>{code}</code>}</pre>
     </div>
   );
 }

@@ -2,6 +2,7 @@ import './markdown.css';
 import MarkdownIt, { type Token } from 'markdown-it';
 import { type ComponentChild, h, type VNode } from 'preact';
 import { useMemo } from 'preact/hooks';
+import { SCROLLS } from '../controls/scrolling';
 import { ask } from '../host';
 import { CodeBlock } from './code-block';
 import { type FileLink, fileLinkInCode, fileLinkOf, splitAtFileLinks } from './file-links';
@@ -60,6 +61,7 @@ function container(token: Token, children: ComponentChild[]): ComponentChild {
   if (link) return <OpenFile link={link}>{children}</OpenFile>;
   // The tooltip always tells where a link really leads.
   if (token.tag === 'a') return h('a', { ...attributes, title: String(attributes.href) }, children);
+  if (token.tag === 'table') Object.assign(attributes, SCROLLS);
   // A list looks for its direction in its items, and would skip those that had their own.
   const hasOwnDirection = token.block && (token.level === 0 || token.tag === 'td');
   return h(token.tag, hasOwnDirection ? { ...attributes, dir: 'auto' } : attributes, children);

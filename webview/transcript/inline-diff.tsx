@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { SCROLLS } from '../controls/scrolling';
 
 const KINDS: Record<string, string> = { '+': 'diff-added', '-': 'diff-removed', ' ': 'diff-context' };
 
@@ -6,7 +7,7 @@ const KINDS: Record<string, string> = { '+': 'diff-added', '-': 'diff-removed', 
 export function InlineDiff({ diff }: { diff: string }): VNode {
   const [, ...lines] = diff.split('\n');
   return (
-    <div class="output">
+    <div class="output" {...SCROLLS}>
       <pre class="diff">
         {lines.map((line) => (
           <div class={KINDS[line.charAt(0)] ?? 'diff-gap'}>

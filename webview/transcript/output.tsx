@@ -1,12 +1,13 @@
 import type { VNode } from 'preact';
 import { useEffect } from 'preact/hooks';
+import { SCROLLS } from '../controls/scrolling';
 import { ask } from '../host';
 import { useChat } from '../state/context';
 
 /** With `fromEnd` it shows the last lines, as a terminal does. */
 export function Output({ text, fromEnd }: { text: string; fromEnd?: boolean }): VNode {
   return (
-    <div class={`output${fromEnd ? ' from-end' : ''}`}>
+    <div class={`output${fromEnd ? ' from-end' : ''}`} {...SCROLLS}>
       <pre>{text.trimEnd()}</pre>
     </div>
   );

@@ -38,6 +38,9 @@ export interface EditorOptions {
 
 /** No network, and nothing that types or pops up by itself. */
 const STEADY = {
+  // Otherwise it lists every server that starts on the machine, and after twenty of them rewrites its settings.
+  'remote.autoForwardPorts': false,
+  'remote.autoForwardPortsSource': 'output',
   'typescript.disableAutomaticTypeAcquisition': true,
   'javascript.validate.enable': false,
   'json.schemaDownload.enable': false,
