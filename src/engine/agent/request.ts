@@ -8,7 +8,7 @@ import type { Run } from './run';
 import { type Content, send, withRetries } from './sending';
 
 /** Thinking is signed for one account, so a change of key is enough to bring this about. */
-const BAD_THINKING = /signature|encrypted.content|`?thinking`? block/i;
+const BAD_THINKING = /signature|encrypted.content|thinking/i;
 const MOST_LEAKS = 2;
 const LEAKED =
   'Your tool call arrived as text, so nothing ran. Make it again as a real tool call, outside your reasoning.';

@@ -4,6 +4,7 @@ import { findOffers, listModels } from '../../../src/engine/models/setup';
 import { withProviders } from '../../engine/models/driving';
 import { call, calls, DUMMY_KEY } from '../../support/model-server';
 import { addressOf } from '../../support/provider-addresses';
+import { UNSIGNED } from '../../support/wires/gemini';
 
 const LOOK = call('glob', { pattern: '*' });
 
@@ -57,6 +58,7 @@ test('an organisation that OpenAI has not verified goes without summaries of rea
 
 test.each([
   ['anthropic', 'messages.1.content.0: Invalid `signature` in `thinking` block'],
+  ['anthropic', 'messages.1: The final block in an assistant message cannot be `thinking`.'],
   ['openai', 'The encrypted content gAAA could not be verified.'],
 ])('a chat goes on without the thinking that %s no longer accepts', async (name, message) => {
   const { play, requests } = await withProviders([name]);
@@ -65,6 +67,20 @@ test.each([
   expect(await play(refusal)).toMatchObject({ outcome: 'completed' });
   expect(requests.slice(2).map(({ body }) => JSON.stringify(body).includes('Signed for'))).toEqual([true, false]);
   expect((await play(refusal)).failure.message).toContain(message);
+});
+
+test('Gemini gets stand-ins for the signatures that it has refused, and later ones as they are', async () => {
+  const { play, requests } = await withProviders(['google']);
+  const refusal = { status: 400, message: 'Corrupted thought signature.' };
+  expect((await play(refusal)).failure.message).toContain('Corrupted');
+  expect(await play(calls(LOOK), refusal, calls(call('glob', { pattern: 'a' })))).toMatchObject({
+    outcome: 'completed',
+  });
+  const parts = requests.at(-1).body.contents.flatMap((content) => content.parts);
+  expect(parts.filter((part) => part.functionCall).map((part) => part.thoughtSignature === UNSIGNED)).toEqual([
+    true,
+    false,
+  ]);
 });
 
 test('llama.cpp without vision is not asked again with the same image', async () => {
