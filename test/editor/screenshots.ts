@@ -39,7 +39,7 @@ test("the README's pictures", async () => {
 
   await clickInPanel(editor, 'Accept all');
   await clickInPanel(editor, 'Allow');
-  await panel.getByText('Send any message for the second part').waitFor();
+  await panel.getByText('Send any message for the second part:', { exact: true }).waitFor();
   await startAfresh(editor);
   await send(editor, 'Add discounts, refuse an empty table, and tidy up the receipt.');
   await clickInPanel(editor, 'Allow');
