@@ -25,6 +25,7 @@ import { moveOn } from './resume/moving-on';
 import { DEFAULT_LEAD, leadNamed, leads } from './roles/roles';
 import { ChatLog } from './session/log';
 import { summarise } from './session/summary';
+import { asRequested } from './setup/commands';
 import { Jobs } from './shell/jobs';
 import { Sandbox } from './shell/sandbox';
 import { Stop } from './stopping';
@@ -92,6 +93,7 @@ export class Chat {
       sandbox,
       workspace: this.workspace,
       encodingOf,
+      asRequested: (role, messageId) => asRequested(this.parts, role, messageId),
       run: runAgent,
     };
     this.lead = new Lead(this.parts, this.workspace, () => this.choices());

@@ -75,14 +75,15 @@ export class Lead {
     if (invoked && !wanted?.isTask && changesTheLead(invoked.command) && tree.has(this.id))
       throw new Problem(`/${invoked.command.name} has its own agent, model or tools. Send it when the lead is done.`);
     const mustWait = hasHooks || invoked || this.preparing || hasAnythingToAttach(text, chips);
-    const prepared = mustWait ? await this.prepare(text, chips, invoked) : {};
+    const id = newId('message');
+    const prepared = mustWait ? await this.prepare(id, text, chips, invoked) : {};
     if (!prepared) return this.lastResult;
     const { context, attached, expanded }: Prepared = prepared;
     const [, name = ''] = /^\s*@([^\s,:]+)[\s,:]+\S/.exec(text) ?? [];
     const addressed = specialists(host.ports.settings()).find((role) => role.name === name.toLowerCase());
     const assignment = wanted?.isTask ? assignmentOf(wanted.seat) : addressed && this.assign(addressed);
     const request = { text, attached, expanded: assignment ? undefined : expanded };
-    const id = log.send({ from: 'user', to: [this.id], intent: 'request', ...request, wakes: !assignment });
+    log.send({ id, from: 'user', to: [this.id], intent: 'request', ...request, wakes: !assignment });
     if (context) log.note(this.id, context);
     return assignment ? this.address(assignment, { id, text: expanded ?? text, attached }) : this.start();
   }
@@ -112,7 +113,12 @@ export class Lead {
   }
 
   /** Puts the user's messages to their hooks and looks up their attachments, in order. Stop ends that as it does an agent. */
-  private prepare(text: string, chips: readonly Chip[], invoked?: Invocation): Promise<Prepared | undefined> {
+  private prepare(
+    requestId: string,
+    text: string,
+    chips: readonly Chip[],
+    invoked?: Invocation,
+  ): Promise<Prepared | undefined> {
     const { tree } = this.chat;
     const earlier = this.preparing;
     const prepared = tree.grow(newId('message'), tree.signal, async (signal) => {
@@ -123,7 +129,7 @@ export class Lead {
       if (!said) this.lastResult = { outcome: signal.aborted ? 'cancelled' : 'blocked', report: '' };
       if (!said) return undefined;
       try {
-        const expanded = invoked && (await expandCommand(seat, invoked));
+        const expanded = invoked && (await expandCommand({ ...seat, requestId }, invoked));
         return { ...said, expanded, attached: await attach(seat, expanded ?? text, chips) };
       } catch (error) {
         if (!signal.aborted) throw error;

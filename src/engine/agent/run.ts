@@ -33,6 +33,8 @@ export interface ChatParts {
   /** For a program that works on the user's files whichever agent calls it, as an MCP server does. */
   workspace: Pick<Workspace, 'watching'>;
   encodingOf(file: string): string;
+  /** A role within the limits of the command that this message is, if it is one. */
+  asRequested(role: Role, messageId: string): Role;
   /** The one way that an agent runs, whether it is the lead or a child. */
   run(seat: Seat): Promise<RunResult>;
 }
@@ -57,6 +59,8 @@ export interface Seat extends Route {
   approvedChecks?: ReadonlySet<string>;
   /** What a command's or a skill's file allows its inline shell. Every other rule comes after these. */
   preallowed?: readonly Rule[];
+  /** The request that it prepares, which is not in the log yet. */
+  requestId?: string;
 }
 
 /** One agent at work, from a message until it has nothing more to do. */

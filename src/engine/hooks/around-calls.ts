@@ -5,6 +5,7 @@ import { Refusal } from '../permissions/approvals';
 import type { JudgedCall } from '../permissions/permit';
 import { Problem } from '../problem';
 import { defused } from '../wording';
+import type { Answer } from './answer';
 import { type ClaudeCall, claudeCall, claudeResponse, rewritten, standIns, textOfResponse } from './claude-calls';
 import { meetsCondition } from './condition';
 import { type Firing, fire, hooksFor, joined } from './fire';
@@ -42,10 +43,11 @@ async function firingsOf(seat: Seat, event: HookEvent, call: ValidCall, more: ob
 export async function beforeCall(run: Run, callId: string, call: ValidCall | Problem): Promise<Screened | Problem> {
   if (run.halted) return new Refusal(`Not run. ${run.halted}`);
   if (call instanceof Problem || !hooksFor(run, 'PreToolUse').length) return call;
-  const answers = await fire(run, await firingsOf(run, 'PreToolUse', call, { tool_use_id: callId }));
-  const [block, halt, ask] = [joined(answers, 'block'), joined(answers, 'halt'), joined(answers, 'ask')];
+  const answers = await answersBefore(run, callId, call);
+  const halt = joined(answers, 'halt');
   if (halt) run.halted = `A hook stopped the agent: ${halt}`;
-  if (block || halt) return new Refusal(`A hook blocked this call: ${block || halt}`);
+  const verdict = verdictOf(answers);
+  if (verdict instanceof Refusal) return verdict;
 
   const updated = standIns(call, ['']).length ? undefined : answers.findLast(({ input }) => input)?.input;
   const valid = updated ? validate(run, { name: call.tool.name, input: rewritten(call, updated) }) : call;
@@ -55,12 +57,25 @@ export async function beforeCall(run: Run, callId: string, call: ValidCall | Pro
     subject !== call.tool.subject(call.input) && `A hook changed this call to: ${subject}`,
     joined(answers, 'context'),
   ];
-  const allowed = answers.some(({ allows }) => allows) ? ({ action: 'allow' } as const) : undefined;
-  return {
-    ...valid,
-    verdict: ask ? { action: 'ask', reason: `A hook asks for your approval: ${ask}` } : allowed,
-    remarks: remarks.filter(Boolean).join('\n'),
-  };
+  return { ...valid, verdict, remarks: remarks.filter(Boolean).join('\n') };
+}
+
+/** For what a call turns out to do, such as to run a check. Hooks can block that, which throws, but not rewrite it. */
+export async function beforeStep(seat: Seat, callId: string, step: ValidCall): Promise<JudgedCall['verdict']> {
+  const verdict = hooksFor(seat, 'PreToolUse').length ? verdictOf(await answersBefore(seat, callId, step)) : undefined;
+  if (verdict instanceof Refusal) throw verdict;
+  return verdict;
+}
+
+async function answersBefore(seat: Seat, callId: string, call: ValidCall): Promise<Answer[]> {
+  return fire(seat, await firingsOf(seat, 'PreToolUse', call, { tool_use_id: callId }));
+}
+
+function verdictOf(answers: Answer[]): JudgedCall['verdict'] | Refusal {
+  const [block, ask] = [joined(answers, 'block') || joined(answers, 'halt'), joined(answers, 'ask')];
+  if (block) return new Refusal(`A hook blocked this call: ${block}`);
+  if (ask) return { action: 'ask', reason: `A hook asks for your approval: ${ask}` };
+  return answers.some(({ allows }) => allows) ? { action: 'allow' } : undefined;
 }
 
 /** The result as the hooks after the call leave it. For an edit, that is once it has landed. */

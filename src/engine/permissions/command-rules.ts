@@ -20,6 +20,9 @@ const SPELLS_OUT: Record<Danger['kind'], RegExp> = {
   'fork-bomb': /^[^*]+$/,
 };
 
+/** Those before the subcommand, as in `git -C app push`. */
+const GIT_OPTIONS = /^git( (-[Cc]|--git-dir|--work-tree) \S+| -\S+)+/;
+
 /** What the rules say of each part of a command, and of each path that it touches. */
 export async function judgeParts(seat: Seat, { parts }: Analysis, setting: Setting): Promise<Verdict[]> {
   const book = new Rulebook(seat);
@@ -75,11 +78,12 @@ function ifDangerous(book: Rulebook, part: Part): Verdict {
   });
 }
 
-/** What narrows also finds the command behind variables and a program's folder, and as it was written. */
+/** What narrows also finds the command behind variables, a program's folder and git's own options, and as it was written. */
 function covers({ home }: Rulebook, { pattern = '*', action }: Rule, { words, text }: Part): boolean {
   const [program = '', ...rest] = words.slice(words.findIndex((word) => !/^\w+=/.test(word)));
-  const bare = [program.replace(/^.*[\\/]/, ''), ...rest];
-  const forms = action === 'allow' ? [words.join(' ')] : [words.join(' '), bare.join(' '), text];
+  const bare = [program.replace(/^.*[\\/]/, ''), ...rest].join(' ');
+  const forms =
+    action === 'allow' ? [words.join(' ')] : [words.join(' '), bare, bare.replace(GIT_OPTIONS, 'git'), text];
   const wanted = withHome(pattern.replace(/\s+/g, ' '), home);
   return forms.some((form) => matchesText(wanted, withHome(form, home)));
 }

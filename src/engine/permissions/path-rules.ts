@@ -6,7 +6,7 @@ import type { Place } from '../work-area/paths';
 import { isAbsolutePattern, isBlanket, literalPath, pathMatcher, withForwardSlashes } from './patterns';
 import { isPlanFile } from './rights';
 import { ALLOWED, isFor, type Judged, Rulebook, strictest, type Verdict } from './rulebook';
-import { controlsTools, holdsSecrets, isKeyFile } from './sensitive';
+import { controlsTools, holdsSecrets, isEnvTemplate, isKeyFile } from './sensitive';
 
 export const EXTERNAL = 'external_directory';
 
@@ -80,6 +80,8 @@ export class PathRules {
     const visit = (file: string): boolean => {
       const place = paths.asWritten(file);
       const verdict = strictest([this.byRules(place, family), this.ifUnreadable(place)]);
+      // The usual rule for `.env.*` is not meant to forbid `git diff` wherever a `.env.example` is committed.
+      if (isEnvTemplate(withForwardSlashes(file)) && /\.env[^/]*\*/i.test(verdict.rule?.pattern ?? '')) return true;
       const reason = `It would reach ${place.label}, unless it names other paths. ${verdict.reason}`;
       worst = strictest([worst, { ...verdict, reason }]);
       return worst.action !== 'deny';

@@ -1,14 +1,18 @@
 /** Tested against a path with forward slashes, in any letter case, since some file systems ignore it. */
 const SECRET_FILE =
   /(^|\/)(\.env(\.[^/]+)?|\.(npm|net|pypi|env)rc|\.git-credentials|\.aws\/credentials|id_(rsa|dsa|ecdsa|ed25519)|[^/]+\.(pem|key|p12|pfx))$/i;
-/** Such as `.env.local.example`, and the types in `.env.d.ts`. */
-const HOLDS_NO_VALUES = /(^|\/)\.env(\.[^/]+)?\.(example|sample|template|dist|d\.ts)$/i;
+const ENV_TEMPLATE = /(^|\/)\.env(\.[^/]+)?\.(example|sample|template|dist|d\.ts)$/i;
 
 const CONTROL_FILE =
   /(^|\/)(\.git|\.tutti|\.vscode|\.husky|\.devcontainer|\.(claude|cursor|opencode|agents)|\.github\/(agents|chatmodes|prompts|skills)|\.mcp\.json|opencode\.jsonc?)(\/|$)|\.code-workspace$/i;
 
 export function holdsSecrets(path: string): boolean {
-  return SECRET_FILE.test(path) && !HOLDS_NO_VALUES.test(path);
+  return SECRET_FILE.test(path) && !isEnvTemplate(path);
+}
+
+/** Such as `.env.local.example`, and the types in `.env.d.ts`. */
+export function isEnvTemplate(path: string): boolean {
+  return ENV_TEMPLATE.test(path);
 }
 
 /** A key or a `.env` file, which is seldom kept anywhere else. */

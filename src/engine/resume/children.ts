@@ -7,7 +7,9 @@ export function earlierAssignment({ chat }: Seat, sessionId = ''): Assignment | 
   const { state } = chat.log;
   const task = state.unfinished.tasks.get(sessionId);
   if (!task?.hasRun) return undefined;
-  const role = pick(state.session(sessionId).agent, specialists(chat.host.ports.settings()), 'carry on');
+  const named = pick(state.session(sessionId).agent, specialists(chat.host.ports.settings()), 'carry on');
+  // The task of a command has the user's message for its call.
+  const role = chat.asRequested(named, task.started.callId);
   return { ...routeOfChild(chat, sessionId, role), sessionId, role, why: task.started.why, resumed: true };
 }
 

@@ -1,6 +1,6 @@
 import type { Prompted, Setup, SkillFile } from '../../protocol/setup';
 import type { CommandChoice } from '../../protocol/view';
-import type { Seat } from '../agent/run';
+import type { ChatParts, Seat } from '../agent/run';
 import { isListed, MCP_PREFIX, serverOf } from '../mcp/names';
 import { textOfPrompt } from '../mcp/prompts';
 import { lineageOf } from '../permissions/rulebook';
@@ -91,6 +91,12 @@ export function seatFor(command: Prompted, lead: Seat): { seat: Seat; isTask: bo
   const rights = narrower(lead.rights, role.rights);
   const inherited = named === lead.role && !command.restrictions ? lead.inherited : lineageOf(lead);
   return { seat: { ...lead, ...route, role, rights, inherited }, isTask: !asLead };
+}
+
+export function asRequested({ log, host }: ChatParts, role: Role, messageId: string): Role {
+  const posted = log.events.find((event) => event.type === 'inbox.posted' && event.id === messageId);
+  const invoked = posted?.type === 'inbox.posted' && invocationIn(posted.text, host.ports.setup.current());
+  return invoked ? restricted(role, invoked.command) : role;
 }
 
 function restricted(role: Role, { restrictions }: Prompted): Role {

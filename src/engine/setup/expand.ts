@@ -42,11 +42,11 @@ export function expand(
 }
 
 async function runInline(seat: Seat, command: string, allowed: Prompted['allowed'], callId?: string): Promise<string> {
-  const { chat, area, sessionId, signal } = seat;
+  const { chat, area, sessionId, requestId, signal } = seat;
   if (!seat.role.tools.includes(bash.name) || !mayUse(seat, bash)) throw new Refusal('This agent runs no commands.');
   const cwd = chat.host.ports.roots[0].path;
   const { confined } = await permitCommand({ ...seat, preallowed: allowed }, { command, cwd, callId });
-  const asked = { command, cwd, sessionId, confined, timeoutMs: INLINE_TIMEOUT_MS, signal };
+  const asked = { command, cwd, sessionId, requestId, confined, timeoutMs: INLINE_TIMEOUT_MS, signal };
   const { text } = await runCommand(area, asked, () => {});
   return defused(boundOutput(text, seat));
 }

@@ -1,9 +1,11 @@
 import { newId } from '../../protocol/ids';
 import type { Seat } from '../agent/run';
 import { boundOutput } from '../context/truncate';
+import { beforeStep } from '../hooks/around-calls';
 import { Refusal } from '../permissions/approvals';
 import { permitCommand } from '../permissions/permit';
 import { runCommand } from '../shell/command';
+import { bash } from '../tools/bash';
 import { Stopwatch } from './stopwatch';
 
 const CHECK_TIME_LIMIT_MS = 30 * 60_000;
@@ -21,14 +23,15 @@ export async function runCheck(seat: Seat, command: string, takeTurns = false): 
   const { log, host } = chat;
   if (seat.rights !== 'write') throw new Refusal('You may not run commands, so you cannot give a verify command.');
   const cwd = host.paths.roots[0].path;
+  const id = newId('check');
   const { confined } = await permitCommand(seat, {
     command,
     cwd,
     isApproved: seat.approvedChecks?.has(command.trim()),
+    hook: await beforeStep(seat, id, { tool: bash, input: { command } }),
   });
   return host.fileQueue.run(takeTurns ? [TURNS] : [], async () => {
     signal.throwIfAborted();
-    const id = newId('check');
     log.append({ type: 'check.started', sessionId, id, command });
     const running = { command, cwd, confined, sessionId, timeoutMs: CHECK_TIME_LIMIT_MS, signal };
     const onLive = (text: string): void => log.emit({ type: 'tool.output', sessionId, callId: id, text });

@@ -3,6 +3,7 @@ import { defineTool, type Tool, type ToolOutput } from '../agent/run';
 import { bareLines } from '../changes/lines';
 import { rewriteFile } from '../changes/rewrite';
 import { decodeText } from '../changes/text-file';
+import { beforeStep } from '../hooks/around-calls';
 import { INSTEAD, languageFor, positionOf } from '../language/asking';
 import { permit } from '../permissions/permit';
 import { Problem } from '../problem';
@@ -37,7 +38,8 @@ export const rename: Tool<z.infer<typeof schema>> = defineTool({
       throw new Problem(`That would change over ${MOST_FILES} files. Nothing was changed.`);
     // Only now is it known which files the call touches.
     const paths = changes.map(({ file }) => ({ path: file, use: 'write' as const }));
-    const { places } = await permit(run, callId, { tool: { ...rename, paths: () => paths }, input });
+    const whole = { tool: { ...rename, paths: () => paths }, input };
+    const { places } = await permit(run, callId, { ...whole, verdict: await beforeStep(run, callId, whole) });
 
     // All of it is worked out before any of it is drafted, since half a rename breaks the code.
     const edits = await Promise.all(

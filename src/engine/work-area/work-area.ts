@@ -4,6 +4,8 @@ import type { Command, FileContent, FileInfo, FolderEntry } from '../ports';
 
 export interface AgentCommand extends Omit<Command, 'confinement'> {
   sessionId: string;
+  /** Whose changes it makes, if not the present request's. */
+  requestId?: string;
   timeoutMs: number;
   /** It may write only in its work area. */
   confined?: boolean;

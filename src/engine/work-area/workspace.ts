@@ -79,6 +79,7 @@ export class Workspace implements WorkArea {
 
   async run({
     sessionId,
+    requestId,
     timeoutMs,
     confined,
     harmless,
@@ -87,7 +88,7 @@ export class Workspace implements WorkArea {
   }: AgentCommand): Promise<CommandResult> {
     const { host } = this.parts;
     const notes = await this.saveBuffers();
-    const watcher = this.watcherFor(sessionId);
+    const watcher = this.watcherFor(sessionId, requestId);
     let isWatched = !harmless && (await host.commands.begin(watcher, command.signal));
     const endWatch = (): void => {
       if (isWatched) this.scanned = host.commands.end(watcher);
@@ -135,9 +136,8 @@ export class Workspace implements WorkArea {
     return failed.length ? [`The editor's unsaved text in ${listOf(failed)} could not be saved for this command.`] : [];
   }
 
-  private watcherFor(sessionId: string): Watcher {
+  private watcherFor(sessionId: string, requestId = this.parts.log.state.requestId): Watcher {
     const { host, log, writer } = this.parts;
-    const { requestId } = log.state;
     return {
       record: (changes, alone) => {
         const about = { sessionId: alone ? sessionId : null, requestId, source: 'command' } as const;

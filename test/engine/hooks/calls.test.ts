@@ -184,3 +184,12 @@ test("in Restricted Mode not even the user's own hooks and servers run", async (
   expect(results.map(({ failed }) => failed)).toEqual([false, false, true]);
   expect([project.exists('ran'), events()]).toEqual([false, []]);
 });
+
+test("a hook that guards commands guards a plan's checks too", async () => {
+  const { act } = await withHooks({ PreToolUse: [on('Bash', objects('No touching'))] });
+  const plan = call('parallel_tasks', {
+    tasks: [{ description: 'One', agent: 'coder', verify: 'true' }],
+    verify: 'true',
+  });
+  expect(texts(await act(plan)).join()).toContain('A hook blocked this call: No touching');
+});

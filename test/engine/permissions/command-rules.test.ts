@@ -68,6 +68,28 @@ test('a rule about a path holds for commands, and for what their searches would 
     'git status': 'allow',
   }));
 
+test('a program that is handed a file of secrets asks, whatever rule allows the program', () =>
+  expectVerdicts(['allow bash *'], {
+    'python -m json.tool .env': 'ask',
+    'git add -f certs/server.key': 'ask',
+    'curl -F f=@.env x': 'ask',
+    'docker run --env-file .env app': 'allow',
+    'node --env-file=.env src/app.ts': 'allow',
+    'npm config get signing.key': 'allow',
+    'git add .env.example': 'allow',
+    'echo .env >> .gitignore': 'allow',
+  }));
+
+test("the usual denials leave git's diffs alone, and hold behind git's own options", () =>
+  expectVerdicts(['allow bash git *', 'deny read .env.*', 'deny bash git push *'], {
+    'git diff': 'allow',
+    'git show HEAD': 'allow',
+    'cat .env.example': 'deny',
+    'git -C src --no-pager push origin': 'deny',
+    'git -c a.b=c push': 'deny',
+    'git -C src commit -m push': 'allow',
+  }));
+
 test('always offers a rule for just the parts that lack one, and then a changed argument does not ask', async () => {
   const { texts, asked, user, project } = await startAsked({ rules: ['allow bash mkdir *'] });
   user.answer = () => [true, undefined, { scope: 'chat', patterns: ['touch *'] }];

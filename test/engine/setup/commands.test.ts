@@ -2,6 +2,8 @@ import { expect, test } from 'vitest';
 import { call, calls } from '../../support/model-server';
 import { markdown } from '../../support/setup-files';
 import { nextEvent, setUp, startChat } from '../../support/tutti';
+import { never } from '../plans/driving';
+import { latch } from '../team/driving';
 
 /** What the model is sent for this text of a command, and this much typed after its name. */
 async function sent(body, typed) {
@@ -86,6 +88,30 @@ test('a command goes to the agent that it names, with no more rights than the le
   await chat.send('/make');
   expect(model.requests.at(-1).results).toMatchObject([{ failed: true }]);
   expect(project.exists('a')).toBe(false);
+});
+
+test('a command that runs as a task keeps to its tools when it is resumed', async () => {
+  const begun = latch();
+  const attempt = calls(call('write', { file_path: 'a', content: '' }));
+  const { chat, chats, startEngine, project, model } = await startChat({
+    files: { '.claude/commands/look.md': markdown('context: fork\ntools: Read') },
+  });
+  const turns = [() => never(begun.open()), () => attempt];
+  model.script = () => turns.shift()?.();
+  const sending = chat.send('/look');
+  await begun.opened;
+  await Promise.all([chats.close(), sending]);
+  await (await startEngine({ unattended: 'approve' }).open(chat.id)).resume();
+  expect(model.requests.at(-1).results).toMatchObject([{ failed: true }]);
+  expect(project.exists('a')).toBe(false);
+});
+
+test("what inline shell changes belongs to the command's own request", async () => {
+  const { chat } = await startChat({ files: { '.claude/commands/mark.md': '!`touch made`' } });
+  await chat.send('Hello');
+  await chat.send('/mark');
+  const { journal, requests } = chat.log.state;
+  expect(journal.changes).toMatchObject([{ label: 'made', requestId: requests[1] }]);
 });
 
 test('the terminal lists commands and skills, runs them, and writes an AGENTS.md for /init', async () => {

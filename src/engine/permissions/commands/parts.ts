@@ -52,6 +52,11 @@ export async function partOf(around: Surroundings, invocation: Invocation, doing
   }
   const wipes = await located(doing.wipes);
   const writes = [...(await located(doing.writes)), ...(await redirected('writes')), ...replaces, ...wipes];
+  // A program that is handed a file of secrets is taken to read it, whatever else it does.
+  for (const file of doing.onlyReads ? [] : await located(secretsAmong(words))) {
+    const isThere = (await around.info(await around.realPath(file)))?.kind === 'file';
+    if (isThere && !writes.includes(file)) reads.push(file);
+  }
   const emptied = wipes.length ? [...wipes, ...(await located(wholeFolders))] : [];
   const danger = invocation.danger ?? doing.danger ?? (await dangerOf(around, emptied, replaces));
 
@@ -84,6 +89,12 @@ function holds({ path }: Surroundings, folder: string, file: string): boolean {
 
 function isSecret(file: string): boolean {
   return holdsSecrets(file.replaceAll('\\', '/'));
+}
+
+/** `@file` is curl's way to name one. To load variables from a file is what it is there for. */
+function secretsAmong(words: readonly string[]): string[] {
+  const operands = words.filter((word, at) => at > 0 && !word.startsWith('-') && words[at - 1] !== '--env-file');
+  return operands.map((word) => word.replace(/^(\w+=)?@/, '')).filter((word) => !/\s/.test(word) && isSecret(word));
 }
 
 async function dangerOf(around: Surroundings, emptied: string[], replaced: string[]): Promise<Danger | undefined> {
