@@ -18,7 +18,7 @@ const shared = {
 /** By the name of their file. Both hosts share one copy of each, which neither parses until it is used. */
 const APART = {
   mcp: '@modelcontextprotocol/client',
-  anthropic: '@anthropic-ai/sdk',
+  anthropic: './src/adapters/providers/anthropic-sdk',
   iconv: 'iconv-lite',
   'ai-sdk': './src/adapters/providers/ai-sdk-packages',
 };

@@ -1,6 +1,7 @@
 import type { SessionView } from './view';
 
-const compact = new Intl.NumberFormat('en-US', { notation: 'compact', maximumFractionDigits: 1 });
+/** Made on first use, since it loads the locale data, which a launch can do without. */
+let compact: Intl.NumberFormat | undefined;
 
 type Spending = Pick<SessionView, 'usage' | 'cost'>;
 
@@ -33,6 +34,7 @@ export function familyOf<Session extends Pick<SessionView, 'id'> & { parentId?: 
 export function spending(all: readonly Spending[]): string {
   const { usage, cost } = all.reduce(together, NOTHING);
   const tokens = tokensSent(usage) + usage.output;
+  compact ??= new Intl.NumberFormat('en-US', { notation: 'compact', maximumFractionDigits: 1 });
   return tokens ? `${compact.format(tokens)} tokens · ${cost ? dollars(cost) : exactCost(cost)}` : '';
 }
 

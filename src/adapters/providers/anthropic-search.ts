@@ -1,12 +1,12 @@
-import type Anthropic from '@anthropic-ai/sdk';
 import type { WebFindings } from '../../engine/ports';
 import { ModelProblem } from '../../engine/problem';
+import type { Client } from './anthropic-sdk';
 
 const DOLLARS_A_SEARCH = 0.01;
 
 /** A request of its own, so that the server's bulky result blocks never enter an agent's history. */
 export async function searchWeb(
-  client: Anthropic,
+  client: Client,
   model: string,
   query: string,
   signal: AbortSignal,

@@ -1,9 +1,9 @@
-import type Anthropic from '@anthropic-ai/sdk';
 import type { ModelListing, ModelRequest, WebFindings } from '../../engine/ports';
 import type { Delta } from '../../protocol/events';
 import type { Reply } from '../../protocol/replies';
 import { readReply } from './anthropic-reply';
 import { toWire } from './anthropic-request';
+import type { Client } from './anthropic-sdk';
 import { searchWeb } from './anthropic-search';
 import { Endpoint } from './endpoint';
 
@@ -11,7 +11,7 @@ import { Endpoint } from './endpoint';
 const LEFT_TO_THE_ENGINE = { maxRetries: 0, timeout: 2 ** 31 - 1, streamIdleTimeout: null };
 
 export class AnthropicProvider extends Endpoint {
-  private made?: Anthropic;
+  private made?: Client;
 
   searchWeb(model: string, query: string, signal: AbortSignal): Promise<WebFindings> {
     return this.attempt(model, signal, async () => searchWeb(await this.client(), model, query, signal));
@@ -32,12 +32,12 @@ export class AnthropicProvider extends Endpoint {
     return data.map(({ id, max_input_tokens }) => ({ id, contextWindow: max_input_tokens ?? undefined }));
   }
 
-  private async client(): Promise<Anthropic> {
+  private async client(): Promise<Client> {
     const { key: apiKey, url: baseURL, fetch } = this;
     if (this.made?.apiKey !== apiKey) {
-      const sdk = await import('@anthropic-ai/sdk');
+      const sdk = await import('./anthropic-sdk');
       // All given outright, or the SDK would look for other credentials and addresses on disk.
-      this.made = new sdk.Anthropic({
+      this.made = new sdk.Client({
         apiKey,
         authToken: null,
         baseURL,
