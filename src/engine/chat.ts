@@ -26,6 +26,7 @@ import { DEFAULT_LEAD, leadNamed, leads } from './roles/roles';
 import { ChatLog } from './session/log';
 import { summarise } from './session/summary';
 import { asRequested } from './setup/commands';
+import { warnOfIdleRules } from './setup/idle-rules';
 import { Jobs } from './shell/jobs';
 import { Sandbox } from './shell/sandbox';
 import { Stop } from './stopping';
@@ -183,6 +184,7 @@ export class Chat {
       }
       if (!log.state.configured.mode) log.append({ type: 'chat.configured', ...this.firstChoices, ...choices });
       if (!log.state.sessions.has(id)) startSession(this.parts, id, name);
+      warnOfIdleRules(this.parts);
       const preparing = tree.busy ? undefined : this.writer.recover().then(() => this.workspace.adoptBranches());
       const [result] = await Promise.all([this.lead.request(text, chips), preparing]);
       return result;

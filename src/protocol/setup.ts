@@ -83,6 +83,8 @@ export interface SetupProblem {
   cause: string;
   /** Without this file agents would have more rights than its author meant. */
   stopsRuns?: boolean;
+  /** It is one rule that was meant to ask or deny. The others of its file hold. */
+  loosens?: boolean;
 }
 
 /** Each list is in order of precedence, and a name is in it once. */

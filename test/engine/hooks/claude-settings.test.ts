@@ -3,7 +3,7 @@ import { rulesOfClaude } from '../../../src/engine/permissions/claude-rules';
 import { inspect } from '../../../src/engine/setup/inspect';
 import { call, calls } from '../../support/model-server';
 import { startChat } from '../../support/tutti';
-import { answering, on } from './driving';
+import { answering, on, withHooks } from './driving';
 
 const json = (value) => JSON.stringify(value, null, 2);
 const bash = (command) => call('bash', { command });
@@ -114,4 +114,12 @@ test('a denial of a script covers those that are named after it', () => {
     ['npm run deploy:*', 'npm run deploy *'],
     ['npm run deploy *'],
   ]);
+});
+
+test('the user is told once of a denial that is not understood', async () => {
+  const permissions = { allow: ['Bash(ls'], deny: ['EnterPlanMode', 'secrets/**'] };
+  const { chat, notices } = await withHooks({}, { files: { '.claude/settings.json': json({ permissions }) } });
+  await chat.send('One');
+  await chat.send('Two');
+  expect(notices).toEqual([expect.stringMatching(/^\.claude\/settings\.json, line 8: "secrets\/\*\*" is not a rule/)]);
 });

@@ -20,8 +20,9 @@ export class JsonSource {
     return keys.reduce((value, key) => (isObject(value) ? value[key] : undefined), this.json);
   }
 
-  report(keys: JSONPath, cause: string): void {
+  report(keys: JSONPath, cause: string, more: Pick<SetupProblem, 'loosens'> = {}): void {
     const { file, text } = this.source;
-    if (this.problems.length < MOST_PROBLEMS) this.problems.push({ path: file, line: lineOfKey(text, keys), cause });
+    if (this.problems.length < MOST_PROBLEMS)
+      this.problems.push({ path: file, line: lineOfKey(text, keys), cause, ...more });
   }
 }

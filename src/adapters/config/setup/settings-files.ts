@@ -12,6 +12,7 @@ import { lineOfKey } from '../json-file';
 import { JsonSource } from './json-source';
 import { serversAt } from './servers';
 import type { Reader, Source } from './source';
+import { toolsNamed } from './tool-names';
 
 const LARGEST_SCRIPT = 10 * MEGABYTE;
 const MOST_RULES = 5000;
@@ -91,7 +92,9 @@ function permissionsOf(json: JsonSource): Rule[] {
       try {
         return { written, rules: rulesOfClaude(written, action, base) };
       } catch (error) {
-        json.report(['permissions', action, at], messageOf(error));
+        // Nothing is lost with a rule for one of Claude Code's tools that has no counterpart.
+        const loosens = action !== 'allow' && toolsNamed(written, false)?.length !== 0;
+        json.report(['permissions', action, at], messageOf(error), { loosens });
         return [];
       }
     });
