@@ -119,7 +119,6 @@ class Conversing implements Sitting {
       if (this.latest !== following) return;
       this.latest = undefined;
       const code = tellEnding(result);
-      tellSpending(chat);
       this.exitCode ||= code;
       const { planFile } = chat.offers();
       if (planFile && !code) tell(`The plan is in ${planFile.label}. Edit it if you like, then /start it.`, 'green');

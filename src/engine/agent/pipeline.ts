@@ -135,8 +135,15 @@ class Batch {
       return this.finish(callId, permitted, { text: messageOf(signal.aborted ? signal.reason : error) }, status);
     }
     if (output.saw) this.seen.set(output.saw.file, output.saw);
-    if (output.drafted) this.hold({ callId, valid: permitted, output }, output.drafted);
-    else await this.finish(callId, permitted, output, output.failed ? 'failed' : 'done');
+    if (!output.drafted) return this.finish(callId, permitted, output, output.failed ? 'failed' : 'done');
+    const waiting = { callId, valid: permitted, output };
+    this.waiting.push(waiting);
+    try {
+      this.recordDraft(waiting, output.drafted);
+    } catch (error) {
+      // Past the quota the edit cannot land either, and its result will say so.
+      if (error instanceof Unsaved || !(error instanceof Problem)) throw error;
+    }
   }
 
   async land(): Promise<void> {
@@ -156,7 +163,7 @@ class Batch {
   }
 
   /** Puts a call's result and edits on record until they have landed. */
-  private hold(call: Waiting, edited: NonNullable<ToolOutput['drafted']>): void {
+  private recordDraft(call: Waiting, edited: NonNullable<ToolOutput['drafted']>): void {
     const { chat, sessionId } = this.run;
     const { text, detail, failed, saw } = call.output;
     const drafted = edited.map(({ file, sessionId }) => ({ file, sessionId }));
@@ -169,7 +176,6 @@ class Batch {
       files: [...files],
       edits: this.keeper.stored(this.draft.edits().filter(({ file }) => files.has(file))),
     });
-    this.waiting.push(call);
   }
 
   private recordLanded({ callId, valid, output }: Waiting, all: Landing[], remarks: string): Promise<void> {

@@ -37,10 +37,10 @@ import { write } from './write';
 
 /** A role lists tools one by one, or a kit of them by its name. */
 const KITS: ReadonlyMap<string, readonly Tool[]> = new Map<string, Tool[]>([
-  ['reading', [read, glob, grep, post, follow, askParent, skillQuery, language, notes, recall, memory, skill]],
+  ['reading', [read, glob, grep, post, follow, askParent, skillQuery, language, notes, recall, memory]],
   ['editing', [edit, write, move, deleteFile, notebook, rename]],
 ]);
-const IN_NO_KIT: readonly Tool[] = [bash, job, diff, webFetch, webSearch, question, todo];
+const IN_NO_KIT: readonly Tool[] = [bash, job, diff, webFetch, webSearch, question, todo, skill];
 
 const TOOLS: readonly Tool[] = [...[...KITS.values()].flat(), ...IN_NO_KIT];
 

@@ -150,13 +150,14 @@ test("Tutti's own writes and the user's saves meanwhile are not the command's", 
   });
   const world = await startChat({ files: { f: lines('a b c'), saved: 'old\n' }, ports: () => ({ files }) });
   const { chat, chats, project } = world;
+  const hostsOwn = listeners.size;
   const { meanwhile, finish } = await startHeld(world, 'printf "A\\nb\\nc\\n" > f', 'echo d >> f');
   await meanwhile(chats.create(), edit('f', 'b', 'other'));
   project.write('saved', 'mine\n');
   for (const listener of listeners) listener(project.at('saved'), project.bytes('saved'));
   await finish();
   await chat.undo.revert(ALL);
-  expect([project.read('f'), project.read('saved'), listeners.size]).toEqual([lines('a other c'), 'mine\n', 0]);
+  expect([project.read('f'), project.read('saved'), listeners.size]).toEqual([lines('a other c'), 'mine\n', hostsOwn]);
 });
 
 async function startWithBranches() {
