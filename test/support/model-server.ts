@@ -17,7 +17,7 @@ const WIRES = { anthropic: messages, openai: responses, google: gemini, ollama }
 const NEEDS_NO_KEY = /^(ollama|lmstudio|llamacpp|keyless)$/;
 
 /** One answer. With nothing set, the model says "Done." */
-export interface Turn {
+interface Turn {
   text?: string;
   thinking?: string;
   /** `json` is sent in place of `input`, as it is. */

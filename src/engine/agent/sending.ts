@@ -1,8 +1,10 @@
 // How any model request is made: through the gate, with retries, and then on down the fallback chain.
+
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Delta } from '../../protocol/events';
 import { idOf, providerOf } from '../../protocol/models';
 import type { Reply, Usage } from '../../protocol/replies';
+import { tokensSent } from '../../protocol/spending';
 import { startEpochIfChanged } from '../context/epoch';
 import { tokensIn, tokensOf, tokensOfAll } from '../context/tokens';
 import { costOf } from '../models/cost';
@@ -127,17 +129,17 @@ export async function send(
 
 /** An estimate where the provider counted nothing, so that token budgets still hold. */
 function usageOf({ usage, blocks }: Reply, content: Content): Usage {
-  if (usage.input + usage.cacheRead + usage.cacheWrite > 0) return usage;
-  return { ...usage, input: tokensSent(content), output: usage.output || tokensOf({ role: 'assistant', blocks }) };
+  if (tokensSent(usage) > 0) return usage;
+  return { ...usage, input: estimateSent(content), output: usage.output || tokensOf({ role: 'assistant', blocks }) };
 }
 
 /** An estimate too. What the request before it held is taken to have come from the cache. */
 function usageOfBroken(content: Content, written: string): Usage {
   const lastReply = content.messages.findLastIndex(({ role }) => role === 'assistant');
-  const cacheRead = lastReply < 0 ? 0 : tokensSent({ ...content, messages: content.messages.slice(0, lastReply) });
-  return { input: tokensSent(content) - cacheRead, output: tokensIn(written), cacheRead, cacheWrite: 0 };
+  const cacheRead = lastReply < 0 ? 0 : estimateSent({ ...content, messages: content.messages.slice(0, lastReply) });
+  return { input: estimateSent(content) - cacheRead, output: tokensIn(written), cacheRead, cacheWrite: 0 };
 }
 
-function tokensSent({ system, tools, messages }: Content): number {
+function estimateSent({ system, tools, messages }: Content): number {
   return tokensIn(system + JSON.stringify(tools)) + tokensOfAll(messages);
 }

@@ -18,7 +18,7 @@ const TOKENS_PER_FRAME = 10;
 /** The model that will read an imported chat is not known, so this suits a small one. */
 const IMPORTED_SPACE = 20_000;
 
-export interface Restatement {
+interface Restatement {
   text: string;
   /** The keys of the kept texts in it. */
   kept: string[];

@@ -39,7 +39,7 @@ function renamed(input: Json, keys: Record<string, string>): Json {
   return Object.fromEntries(entries);
 }
 
-export function namesOf(tool: string): string[] {
+function namesOf(tool: string): string[] {
   return [...(TOOLS[tool]?.names ?? []), tool];
 }
 

@@ -17,7 +17,7 @@ import type { Plan } from './plans';
 import { reportOn } from './report';
 import { runNodes } from './scheduler';
 
-export interface PlanOrder {
+interface PlanOrder {
   planId: string;
   nodes: PlanNode[];
   verify?: string;

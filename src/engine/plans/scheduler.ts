@@ -13,7 +13,7 @@ import { remainingPaths, stateFrom } from './graph';
 import type { NodeProgress, Plan } from './plans';
 
 /** What every node of a plan shares. */
-export type Shared = Pick<Task, 'callId' | 'into' | 'approvedChecks' | 'checksTakeTurns'>;
+type Shared = Pick<Task, 'callId' | 'into' | 'approvedChecks' | 'checksTakeTurns'>;
 
 /**
  * Runs a plan's nodes as wide as their dependencies allow, and resolves when none can run. It follows the log, so a

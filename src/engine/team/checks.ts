@@ -12,7 +12,7 @@ const CHECK_TIME_LIMIT_MS = 30 * 60_000;
 /** Not a path, so it meets no file in the queue. */
 const TURNS = '\0checks';
 
-export interface CheckResult {
+interface CheckResult {
   passed: boolean;
   text: string;
 }

@@ -159,6 +159,14 @@ describe('an open to-do', () => {
     expect(nudges(world)).toBe(2);
   });
 
+  test('is nudged ten times at most, even with progress', async () => {
+    const doneUpTo = (last) =>
+      calls(todo(Object.fromEntries([...'ABCDEFGHIJKLM'].map((item, at) => [item, at < last ? 'done' : 'pending']))));
+    const world = await startTeam({ LEAD: Array.from({ length: 13 }, (_, at) => [doneUpTo(at), {}]).flat() });
+    expect(await world.run()).toMatchObject({ outcome: 'blocked' });
+    expect(nudges(world)).toBe(10);
+  });
+
   test('with no progress ends the run as blocked, and does not trouble the next request', async () => {
     const world = await startTeam({ LEAD: [calls(todo({ 'Get the password': 'pending' }))] });
     expect(await world.run()).toMatchObject({ outcome: 'blocked' });
