@@ -7,7 +7,7 @@ import { chromium } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, onTestFinished } from 'vitest';
 import { TEST_PROFILE } from '../../../scripts/checkout';
 import { findCodeServer, startCodeServer } from '../../../scripts/editor/code-server';
-import { extensions, writeSettings } from '../../../scripts/editor/profile';
+import { extensions, userData, writeSettings } from '../../../scripts/editor/profile';
 import { findChromium } from '../../../scripts/editor/programs';
 import { byAgent, DUMMY_KEY, startModelServer } from '../../support/model-server';
 import { makeProject } from '../../support/project';
@@ -100,7 +100,10 @@ async function launch(editor, options: EditorOptions, started) {
   const { projects, query } = makeWorkspace(scratch, options);
   const home = makeProject(config ? { 'config.json': JSON.stringify(config) } : {}, path.join(scratch, 'home')).root;
   const profile = path.join(scratch, 'profile');
-  writeSettings(profile, { ...STEADY, ...(key && { 'tutti.providers': { anthropic: {} } }), ...settings });
+  writeSettings(profile, { ...STEADY, ...settings });
+  // code-server is a remote window, which sooner or later drops a machine's setting from the user's file.
+  const connected = JSON.stringify({ 'tutti.providers': { anthropic: {} } });
+  if (key) makeProject({ 'Machine/settings.json': connected }, userData(profile));
   const model = await startModelServer(byAgent(script));
   started.push(model.close);
   const env = {
