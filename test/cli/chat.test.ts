@@ -39,7 +39,7 @@ describe.runIf(hasTerminal)('in a terminal', () => {
     await terminal.shows('researcher completed');
     expect(requestsOf('FIRST')[1].newText).toBe('Try src too');
     terminal.enter('/stop coder');
-    await terminal.shows(/coder was stopped[\s\S]*Done\.\nThis chat so far: .*\n>$/);
+    await terminal.shows(/coder was stopped[\s\S]*Done\.\n>$/);
     // The tree has left nothing behind.
     expect(terminal.text()).not.toMatch(/[├└]/);
     terminal.enter('/agents');
@@ -130,11 +130,11 @@ describe.runIf(hasTerminal)('in a terminal', () => {
     terminal.enter('LEAD');
     await terminal.shows(/wants to run:\ntouch made/);
     terminal.press(`y${CTRL_C}`);
-    await terminal.shows(/Stopped\.\nThis chat so far: .*\n>$/);
+    await terminal.shows(/Stopped\.\n>$/);
     terminal.press('half a line');
     await terminal.shows(/> half a line$/);
     terminal.press(CTRL_C);
-    await terminal.shows(/Stopped\.\nThis chat so far: .*\n>$/);
+    await terminal.shows(/Stopped\.\n>$/);
     terminal.press(CTRL_C);
     expect(await terminal.code).toBe(0);
     expect(project.exists('made')).toBe(false);
@@ -156,15 +156,9 @@ describe.runIf(hasTerminal)('in a terminal', () => {
     const { terminal, model } = await openChat({ script: { one: [{ text, pauseMs: 10 }] } }, [], { columns: 41 });
     terminal.enter('\x1b[200~one\rtwo\x1b[201~ \\');
     terminal.enter('three');
-    await terminal.shows(/Second line\.\nThis chat so far: .*\n>$/);
+    await terminal.shows(/Second line\.\n>$/);
     expect(model.requests).toHaveLength(1);
     expect(model.requests[0].newText).toMatch(/one\ntwo \nthree$/);
-    expect(
-      terminal
-        .text()
-        .replace(/This chat so far.*\n/, '')
-        .replaceAll(' ', '')
-        .split('three\n')[1],
-    ).toBe(`${text.replaceAll(' ', '')}\n>`);
+    expect(terminal.text().replaceAll(' ', '').split('three\n')[1]).toBe(`${text.replaceAll(' ', '')}\n>`);
   });
 });

@@ -18,7 +18,7 @@ test.runIf(hasTerminal)('in a terminal, always takes an edited rule, which can b
   terminal.enter('.env*');
   await terminal.shows(/\[b\]ack:$/);
   terminal.enter('p');
-  await terminal.shows(/Read both\.\nThis chat so far: .*\n>$/);
+  await terminal.shows(/Read both\.\n>$/);
   expect(world.requestsOf('LEAD')[2].results[0].text).toContain('B=2');
 
   terminal.enter('/permissions');
