@@ -4,6 +4,12 @@ import { clip, count } from '../engine/wording';
 import { familyOf, spending } from '../protocol/spending';
 import type { SessionView } from '../protocol/view';
 
+/** An agent's name, with the id of its task if that is a plan's. */
+export function agentLabel(chat: Chat, sessionId: string): string {
+  const { node } = chat.log.state.plans.origins.get(sessionId) ?? {};
+  return agentName(chat, sessionId) + (node ? ` [${node.id}]` : '');
+}
+
 /** The chosen agents and all above them, one row each. */
 export function agentRows(chat: Chat, chosen: readonly { id: string }[]): string[] {
   const { state } = chat.log;
@@ -14,7 +20,7 @@ export function agentRows(chat: Chat, chosen: readonly { id: string }[]): string
   const rowsOf = (id: string, branch: string, indent: string): string[] => {
     const children = state.childrenOf(id).filter((child) => shown.has(child.id));
     return [
-      `${branch}${agentName(chat, id)} · ${describe(state.session(id).view(), chat)}`,
+      `${branch}${agentLabel(chat, id)} · ${describe(state.session(id).view(), chat)}`,
       ...children.flatMap((child, index) =>
         index < children.length - 1
           ? rowsOf(child.id, `${indent}├ `, `${indent}│ `)

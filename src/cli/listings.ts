@@ -43,12 +43,13 @@ export async function listChanges(chat: Chat | undefined, json: boolean): Promis
       change.path,
       change.kind,
       `+${change.added} -${change.removed}`,
-      change.pending ? 'pending' : 'kept',
+      change.pending ? 'applied, to review' : 'applied',
       `${change.agent ?? 'nobody known'}${change.source === 'command' ? ', during a command' : ''}`,
       change.sessionId ?? '-',
     ]);
     printTable([['PATH', 'CHANGE', 'LINES', 'STATE', 'AUTHOR', 'SESSION'], ...rows]);
   }
+  if (chat && !json) print(`Of the chat "${chat.log.state.title}" only. For another: tutti changes --session ID`);
 }
 
 interface ListedChange {

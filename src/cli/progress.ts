@@ -1,10 +1,9 @@
 import type { Chat } from '../engine/chat';
-import { agentName } from '../engine/session/names';
 import { count, firstLine } from '../engine/wording';
 import type { BusEvent, EventOf } from '../protocol/events';
 import { chipLabel } from '../protocol/mentions';
 import type { TeamMessage, Todo } from '../protocol/team';
-import { liveRows } from './agent-tree';
+import { agentLabel, liveRows } from './agent-tree';
 import { endLine, print, printPiece, type Style, styled, tell } from './output';
 import type { Screen } from './screen';
 
@@ -22,7 +21,7 @@ export function showProgress(chat: Chat, screen?: Screen): () => void {
   /** Specialists that the user addressed by name. Their words are the answer. */
   const addressed = new Set<string>();
   const step = (sessionId: string, text: string, style: Style = 'dim'): void =>
-    tell(sessionId === chat.id ? text : `  ${agentName(chat, sessionId)}: ${text}`, style);
+    tell(sessionId === chat.id ? text : `  ${agentLabel(chat, sessionId)}: ${text}`, style);
 
   const show = (event: BusEvent): void => {
     switch (event.type) {
@@ -72,7 +71,7 @@ export function showProgress(chat: Chat, screen?: Screen): () => void {
         break;
       case 'task.ended': {
         const { sessionId, outcome, receipt } = event;
-        const named = receipt.replace(state.session(sessionId).agent, agentName(chat, sessionId));
+        const named = receipt.replace(state.session(sessionId).agent, () => agentLabel(chat, sessionId));
         addressed.delete(sessionId);
         tell(`  ${named.replaceAll('\n', '\n    ')}`, outcome === 'completed' ? 'dim' : 'yellow');
         break;
@@ -130,6 +129,6 @@ function whatWentWrong({ detail, text }: EventOf<'tool.finished'>): string {
 function tellMessage({ from, to, channel, intent, text }: TeamMessage, chat: Chat): void {
   if (channel === 'task.reassign') tell(`  ${firstLine(text, 300)}`, 'yellow');
   if (intent !== 'finding' && intent !== 'question' && intent !== 'answer') return;
-  const reader = intent === 'finding' ? `#${channel}` : to.map((id) => agentName(chat, id)).join(', ');
-  tell(`  ${agentName(chat, from)} → ${reader}: ${firstLine(text, 300)}`, 'dim');
+  const reader = intent === 'finding' ? `#${channel}` : to.map((id) => agentLabel(chat, id)).join(', ');
+  tell(`  ${agentLabel(chat, from)} → ${reader}: ${firstLine(text, 300)}`, 'dim');
 }

@@ -25,11 +25,11 @@ export async function revert(host: Host, chat: Chat | undefined, options: Revert
   if (options.file) scope = { kind: 'file', file: await changedFile(host, chat, options.file) };
   // The lead's family is the whole chat, and so are the changes that have no author.
   else if (options.session && options.session !== chat.id) scope = { kind: 'agent', sessionId: options.session };
-  if (!options.dryRun) return report(await chat.undo.revert(scope, options), 'Reverted', options);
+  if (!options.dryRun) return report(await chat.undo.revert(scope, options), ['Reverted', 'Deleted'], options);
 
   const plan = await chat.undo.plan(scope, options);
   for (const edit of plan.edits) (await prepareChange(edit, host.ports.files))();
-  return report(plan, 'Would revert', options);
+  return report(plan, ['Would revert', 'Would delete'], options);
 }
 
 /** A link that the chat changed is itself the file; any other stands for its target. */
@@ -42,12 +42,12 @@ async function changedFile(host: Host, chat: Chat, written: string): Promise<str
 /** `tutti redo` */
 export async function redo(chat: Chat, options: UndoOptions): Promise<number> {
   const { onOtherBranch } = options;
-  return report(await chat.undo.redo({ onOtherBranch }), 'Brought back', { onOtherBranch }, '');
+  return report(await chat.undo.redo({ onOtherBranch }), ['Brought back', 'Deleted'], { onOtherBranch }, '');
 }
 
 function report(
-  { edits, conflicts, otherBranch }: UndoPlan,
-  deed: string,
+  { edits, conflicts, otherBranch, cautions }: UndoPlan,
+  [changed, deleted]: [string, string],
   options: UndoOptions,
   choices = CHOICES,
 ): number {
@@ -60,7 +60,8 @@ function report(
     tell(`Nothing was changed.${choices}`, 'red');
     return BLOCKED;
   }
-  for (const { label } of edits) print(`${deed} ${label}`);
+  for (const { label, after } of edits) print(`${after ? changed : deleted} ${label}`);
+  for (const caution of cautions) tell(caution, 'yellow');
   if (!edits.length) print('No file needed changing.');
   return 0;
 }

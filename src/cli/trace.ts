@@ -2,6 +2,7 @@ import type { Chat } from '../engine/chat';
 import { agentName } from '../engine/session/names';
 import { Trace } from '../engine/trace/trace';
 import { clockTime, describeMessage, type TraceStep } from '../protocol/trace';
+import { agentLabel } from './agent-tree';
 import { print, printJson, printTable } from './output';
 
 /** `tutti trace`: the timeline of a chat, as two tables. */
@@ -12,7 +13,7 @@ export function printTrace(chat: Chat | undefined, json: boolean): void {
   else if (!chat) print('This folder has no sessions yet.');
   else {
     const times = lanes.map(({ sessionId, times: { model, tool, approval, queue, agents } }) => [
-      nameOf(sessionId),
+      agentLabel(chat, sessionId),
       ...[model, tool, approval, queue, agents].map((time) => (time ? clockTime(time) : '-')),
       sessionId,
     ]);

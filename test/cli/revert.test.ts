@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
-import { delegate, edit, lines, read, treeOf } from '../engine/changes/driving';
+import { delegate, edit, lines, read, treeOf, write } from '../engine/changes/driving';
 import { calls } from '../support/model-server';
 import { makeProject } from '../support/project';
 import { startChat } from '../support/tutti';
@@ -25,6 +25,17 @@ test('revert takes back a session, a file or the chat, and redo the last of thos
   expect(both()).toEqual([lines('a b c'), 'g\n']);
   expect(await cli(['redo'])).toMatchObject({ code: 0, stdout: 'Brought back f\n' });
   expect(both()).toEqual([lines('a B c'), 'g\n']);
+});
+
+test('revert names the later work that it keeps, and the files that it deletes', async () => {
+  const { cli, project, coder, act } = await startChanged();
+  await act(write('new', 'n'));
+  expect((await cli(['changes'])).stdout).toMatch(/ applied.*Of the chat .* only/s);
+  project.write('f', lines('A B mine'));
+  expect((await cli(['revert', '--session', coder])).stderr).toContain(
+    'f was changed later by commander, you. That is kept',
+  );
+  expect(await cli(['revert', '--file', 'new'])).toMatchObject({ stdout: 'Deleted new\n', stderr: '' });
 });
 
 test('a conflict or another branch stops it with no change, until the user says what to do', async () => {

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { expect, test } from 'vitest';
 import { bash, read } from '../engine/changes/driving';
 import { background, latch, task, todo, use } from '../engine/team/driving';
-import { calls } from '../support/model-server';
+import { call, calls } from '../support/model-server';
 import { CLI, setUp } from '../support/tutti';
 
 test('run exits when the tree is done, with the answers on standard output and the steps on standard error', async () => {
@@ -19,6 +19,21 @@ test('run exits when the tree is done, with the answers on standard output and t
   expect(stderr).toContain('researcher → #api: It is \ufffd[2Jdeprecated');
   expect(stderr).toMatch(/researcher completed .*\n +It changed no file and ran no command/);
   expect(stderr).not.toContain('\x1b');
+});
+
+test("a question that nobody can answer is shown, and so is the task of a plan's agent", async () => {
+  const tasks = [{ id: 'look', description: 'LOOK', agent: 'researcher' }];
+  const { cli } = await setUp({
+    script: {
+      LEAD: [
+        calls(call('question', { question: 'Tabs?', choices: ['Yes', 'No'] })),
+        calls(call('parallel_tasks', { tasks })),
+      ],
+      LOOK: [],
+    },
+  });
+  const { stderr } = await cli(['run', 'LEAD']);
+  expect(stderr).toMatch(/Nobody is here to answer.*Tabs\? \(Yes \/ No\).*researcher \[look\] completed/s);
 });
 
 test('the answer of a specialist who is addressed by name is the output', async () => {

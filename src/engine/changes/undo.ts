@@ -8,6 +8,7 @@ import { findOtherBranch, type OtherBranch } from './branches';
 import { chain, type Edit, load } from './edit';
 import { FileQueue } from './file-queue';
 import { Inversion } from './inversion';
+import { cautionFor } from './later-work';
 import { byFile, partsOf } from './parts';
 import { type Conflict, conflictIn } from './replay';
 import { changesWith, partsIn } from './scope';
@@ -30,6 +31,8 @@ export interface UndoPlan {
   /** The parts that would be taken back. */
   parts: string[];
   otherBranch?: OtherBranch;
+  /** One for each file in which later work by others stays. */
+  cautions: string[];
 }
 
 export interface UndoResult extends UndoPlan {
@@ -115,6 +118,7 @@ export class Undo {
       edits: [],
       conflicts: [],
       parts: [],
+      cautions: [],
       otherBranch: await findOtherBranch(this.host, chosen),
     };
     const about = { sessionId: null, requestId: this.log.state.requestId, source: 'user' } as const;
@@ -131,6 +135,8 @@ export class Undo {
       const merge = inversion.takeBack(changes, parts, present);
       if ('merged' in merge) {
         change(merge.merged);
+        // A redo takes back an undo's changes, which are not the journal's.
+        if (all === journal.changes) plan.cautions.push(...(await cautionFor(this.log, changes, parts, present)));
         takenBack.push(changes.flatMap(partsOf).filter((part) => parts.has(part)));
         continue;
       }

@@ -1,10 +1,11 @@
 import type { Run } from '../agent/run';
 import type { Edit } from '../changes/edit';
 import type { Landing } from '../changes/landing';
+import { proofread } from '../plans/proofreading';
 import { formatted } from './formatting';
 import { watchErrors } from './new-errors';
 
-/** Lands a reply's edits in the agent's work area. `remarks` are what the editor has to say about them. */
+/** Lands a reply's edits in the agent's work area. `remarks` are what the editor and Tutti have to say about them. */
 export async function landWithEditor(run: Run, drafted: Edit[]): Promise<{ landings: Landing[]; remarks: string }> {
   // An edit that another builds on must stay as it is.
   const isLast = (edit: Edit): boolean => drafted.findLast(({ file }) => file === edit.file) === edit;
@@ -22,5 +23,7 @@ export async function landWithEditor(run: Run, drafted: Edit[]): Promise<{ landi
   const hasLanded = ({ file }: Edit): boolean =>
     landings.some((made) => made.file === file && made.result === 'landed');
   const notes = results.filter(({ edit, note }) => note && hasLanded(edit)).map(({ note }) => note);
-  return { landings, remarks: [...notes, await newErrors(landings)].filter(Boolean).join('\n') };
+  const files = new Set(drafted.filter(hasLanded).map(({ file }) => file));
+  const ofPlans = await Promise.all([...files].map((file) => proofread(run, file)));
+  return { landings, remarks: [...notes, ...ofPlans, await newErrors(landings)].filter(Boolean).join('\n') };
 }

@@ -3,30 +3,43 @@ import { Problem } from '../problem';
 
 export const MOST_NODES = 200;
 
-/** Refuses a repeated id, an unknown dependency and a cycle, by name. */
+interface Fault {
+  node: PlanNode;
+  message: string;
+}
+
 export function checkGraph(nodes: readonly PlanNode[]): void {
-  if (nodes.length > MOST_NODES)
-    throw new Problem(`A plan can have ${MOST_NODES} tasks, and this one has ${nodes.length}.`);
+  const fault = faultIn(nodes);
+  if (fault) throw new Problem(`Nothing was run: ${fault.message}`);
+}
+
+/** Too many nodes, a repeated id, an unknown dependency or a cycle, by name. */
+export function faultIn(nodes: readonly PlanNode[]): Fault | undefined {
+  const extra = nodes[MOST_NODES];
+  if (extra) return { node: extra, message: `a plan can have ${MOST_NODES} tasks, and this one has ${nodes.length}.` };
   const byId = new Map<string, PlanNode>();
   for (const node of nodes) {
-    if (byId.has(node.id)) throw new Problem(`Nothing was run: two tasks have the id "${node.id}".`);
+    if (byId.has(node.id)) return { node, message: `two tasks have the id "${node.id}".` };
     byId.set(node.id, node);
   }
   const cleared = new Set<string>();
-  const visit = ({ id, dependsOn }: PlanNode, path: string[]): void => {
-    if (path.includes(id)) {
-      throw new Problem(
-        `Nothing was run: these tasks wait for each other: ${[...path.slice(path.indexOf(id)), id].join(' → ')}.`,
-      );
-    }
+  const visit = (node: PlanNode, path: string[]): Fault | undefined => {
+    const { id, dependsOn } = node;
+    if (path.includes(id))
+      return {
+        node,
+        message: `these tasks wait for each other: ${[...path.slice(path.indexOf(id)), id].join(' → ')}.`,
+      };
     for (const other of cleared.has(id) ? [] : dependsOn) {
       const dependency = byId.get(other);
-      if (!dependency) throw new Problem(`Nothing was run: "${id}" depends on "${other}", and no task has that id.`);
-      visit(dependency, [...path, id]);
+      if (!dependency) return { node, message: `"${id}" depends on "${other}", and no task has that id.` };
+      const fault = visit(dependency, [...path, id]);
+      if (fault) return fault;
     }
     cleared.add(id);
+    return undefined;
   };
-  for (const node of nodes) visit(node, []);
+  return nodes.reduce<Fault | undefined>((fault, node) => fault ?? visit(node, []), undefined);
 }
 
 /** For each node, how many nodes are on the longest path from it to an end, itself included. */

@@ -28,17 +28,20 @@ function listIn(value: string): string[] {
 
 /**
  * Reads a plan: an opening that every task is given, then under "Tasks" a heading `id: title` for each task, with
- * optional fields and its description. Later sections of the plan count as opening too.
+ * optional fields and its description. Later sections of the plan count as opening too. `lines` are
+ * those of the tasks' headings.
  */
-export function parsePlanFile(text: string, label: string): PlanFile {
+export function parsePlanFile(text: string, label: string): PlanFile & { lines: number[] } {
   const opening: string[] = [];
   const tasks: (PlanNode & { lines: string[] })[] = [];
+  const headings: number[] = [];
   let verify: string | undefined;
   let task: (typeof tasks)[number] | undefined;
   let tasksLevel: number | undefined;
   let fence: string | undefined;
 
-  for (const line of text.replace(/<!--[\s\S]*?-->/g, '').split(/\r\n|\r|\n/)) {
+  const uncommented = text.replace(/<!--[\s\S]*?-->/g, (comment) => comment.replace(/[^\r\n]/g, ''));
+  for (const [index, line] of uncommented.split(/\r\n|\r|\n/).entries()) {
     const marks = FENCE.exec(line)?.[1];
     const isCode = fence !== undefined || marks !== undefined;
     if (marks) fence = fence && marks.startsWith(fence) ? undefined : (fence ?? marks);
@@ -49,6 +52,7 @@ export function parsePlanFile(text: string, label: string): PlanFile {
     else if (hashes && tasksLevel && hashes.length === tasksLevel + 1) {
       task = { id: idOf(title.split(':', 1)[0] ?? ''), description: '', dependsOn: [], lines: [title] };
       tasks.push(task);
+      headings.push(index + 1);
     } else if (name && task) Object.assign(task, fieldOf(name.toLowerCase(), value, task));
     else if (name?.toLowerCase() === 'verify') verify = both(verify, unquoted(value));
     else {
@@ -63,7 +67,7 @@ export function parsePlanFile(text: string, label: string): PlanFile {
     ...node,
     description: lines.join('\n').trim() + (shared && `\n\nThis is one task of a larger plan:\n${shared}`),
   }));
-  return { nodes, verify };
+  return { nodes, verify, lines: headings };
 }
 
 /** Two checks for one thing must both pass. */

@@ -1,5 +1,7 @@
 // How an agent learns of the agents and skills in files. The list is a message, so a change to it is only appended.
 import type { Run } from '../agent/run';
+import { carriersOf } from '../plans/proofreading';
+import { categories } from '../roles/categories';
 import { callableBy } from '../team/assignment';
 import { clip, count, defused } from '../wording';
 import { SKILL, skillsOf } from './skills';
@@ -22,6 +24,23 @@ interface Shelf {
   items: Item[];
 }
 
+function shelvesOfPlanner(run: Run): Shelf[] {
+  const writers = carriersOf(run).filter(({ rights }) => rights === 'write');
+  const kinds = Object.entries(categories(run.chat.host.ports.settings()));
+  return [
+    {
+      heading: 'Who can carry out a task of your plan that changes files, as "- agent: NAME":',
+      noun: 'agent',
+      items: writers.map(({ name, summary }) => ({ name, description: summary })),
+    },
+    {
+      heading: 'In place of an agent, "- category: NAME" runs the worker on the model for that kind of work:',
+      noun: 'category',
+      items: kinds.map(([name, { summary }]) => ({ name, description: summary ?? `${name} work` })),
+    },
+  ];
+}
+
 function shelvesOf(run: Run): Shelf[] {
   const has = (tool: string): boolean => run.tools.some(({ name }) => name === tool);
   const agents = (has('task') && run.chat.host.ports.settings().agents?.length ? callableBy(run) : [])
@@ -34,6 +53,7 @@ function shelvesOf(run: Run): Shelf[] {
   const load = 'use_tool {name: "skill", input: {name}}';
   return [
     { heading: 'More specialists:', noun: 'specialist', items: agents },
+    ...(run.role.rights === 'plan' ? shelvesOfPlanner(run) : []),
     {
       heading: `Skills. Before work that one covers, load it with ${load}:`,
       noun: 'skill',

@@ -62,7 +62,12 @@ export async function choose(parent: Seat, { agent, category, needs, taskId }: W
   const onModel = category ? `, on the model of ${category}` : '';
   if (agent || !needs?.length) {
     const role = pick(agent ?? (category ? 'worker' : 'coder'), callable, 'take a task from you');
-    return newAssignment(parent.chat, role, (agent ? 'named' : 'the default') + onModel, category);
+    return newAssignment(
+      parent.chat,
+      role,
+      (agent ? 'asked for by name' : 'the default, as no agent was named') + onModel,
+      category,
+    );
   }
   const [best] = await matches(parent, needs, callable, parent.rights);
   if (best) return newAssignment(parent.chat, best.role, best.why + onModel, category);
@@ -97,7 +102,7 @@ function continuing({ chat, sessionId: parentId }: Seat, taskId: string, callabl
     throw new Problem(`There is no task "${taskId}". ${known} Leave task_id out to start a new one.`);
   }
   const role = pick(child.agent, callable, 'take a task from you');
-  return { ...routeOfChild(chat, child.id, role), sessionId: child.id, role, why: 'continued' };
+  return { ...routeOfChild(chat, child.id, role), sessionId: child.id, role, why: 'continued from its earlier task' };
 }
 
 /** A child keeps the model that it had, whose cache holds its history. */

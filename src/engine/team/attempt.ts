@@ -9,7 +9,7 @@ import { Stop } from '../stopping';
 import { listOf } from '../wording';
 import { PrivateCopy } from '../work-area/private-copy';
 import { runCheck } from './checks';
-import { describeConflicts, isDropped } from './conflicts';
+import { describeConflicts, isDropped, rivalsOf } from './conflicts';
 import { receiptOf } from './receipt';
 import { shelvedWork } from './shelf';
 
@@ -18,6 +18,8 @@ const MOST_REPAIRS = 2;
 
 const IN_A_COPY =
   'Others work beside you. You have a private copy, under the usual paths, which is merged when you finish.';
+
+const REPORT_AGAIN = 'Then give your whole report again: only your last message is passed on.';
 
 export interface Task extends Pick<Seat, 'precedence' | 'approvedChecks'> {
   brief: string;
@@ -52,6 +54,8 @@ export class Attempt {
   private readonly conflicts: Keeper;
   private readonly progress: TaskProgress;
   private merged: Edit[] = [];
+  /** Whose work it met, by the label of each file that was in conflict. */
+  private readonly rivals = new Map<string, string>();
 
   constructor(
     private readonly parent: Seat,
@@ -89,7 +93,8 @@ export class Attempt {
         const obstacle = progress.isMerged ? undefined : ((await this.check()) ?? (await this.merge(result.report)));
         if (!obstacle) break;
         if (progress.repairs >= MOST_REPAIRS) throw new Problem(obstacle.summary);
-        log.send({ from: 'tutti', to: [sessionId], intent: 'note', text: obstacle.details, callId: this.task.callId });
+        const text = `${obstacle.details}\n\n${REPORT_AGAIN}`;
+        log.send({ from: 'tutti', to: [sessionId], intent: 'note', text, callId: this.task.callId });
       }
     } catch (error) {
       const stopped: Outcome | undefined = signal.reason instanceof Stop ? signal.reason.outcome : undefined;
@@ -120,6 +125,7 @@ export class Attempt {
     const session = log.state.session(sessionId);
     const remarks = [
       receiptOf(session, result.outcome, [...changed]),
+      ...(result.outcome === 'completed' ? this.settledConflicts() : []),
       result.failure?.message,
       result.outcome === 'cancelled' && signal.reason.message,
       kept.length > 0 && 'None of its changes were applied. They are kept.',
@@ -131,6 +137,13 @@ export class Attempt {
       changed: [...changed],
       receipt: remarks.filter(Boolean).join('\n'),
     };
+  }
+
+  private settledConflicts(): string[] {
+    return [...this.rivals].map(([label, rivals]) => {
+      const deed = this.merged.some((edit) => edit.label === label) ? 'redid' : 'gave up';
+      return `It ${deed} its change to ${label} after a conflict with ${rivals}.`;
+    });
   }
 
   /** How its agent's run had ended, if the host died after that. */
@@ -152,10 +165,24 @@ export class Attempt {
       else resume();
     }
     if (this.copy && !edits.length && !log.state.session(sessionId).model) log.note(sessionId, IN_A_COPY, 'copy');
+    if (this.copy) this.tellOfOthersWork(this.copy);
     if (verify) log.note(sessionId, `When you finish, this must pass: ${verify}`, 'verify');
     const replyTo = log.state.session(sessionId).openQuestion;
     const intent = replyTo ? 'answer' : 'brief';
     log.send({ from: this.parent.sessionId, to: [sessionId], intent, text: brief, replyTo, callId, ...envelope });
+  }
+
+  /** An agent that is continued remembers the files as they were. */
+  private tellOfOthersWork(copy: PrivateCopy): void {
+    const { chat, sessionId } = this.seat;
+    const { state } = chat.log;
+    const last = chat.log.events.findLast((event) => event.type === 'task.ended' && event.sessionId === sessionId);
+    if (!last) return;
+    const family = state.family(sessionId);
+    const landed = state.journal.changes.filter(({ id }) => (state.journal.madeAt.get(id) ?? 0) >= last.time);
+    const theirs = [...landed, ...copy.allEdits()].filter((change) => !family.has(change.sessionId ?? ''));
+    const labels = listOf([...new Set(theirs.map(({ label }) => label))], 20);
+    if (labels) chat.log.note(sessionId, `Your copy now also holds what others changed in: ${labels}.`);
   }
 
   private async check(): Promise<Obstacle | undefined> {
@@ -166,7 +193,7 @@ export class Attempt {
     if (passed) return undefined;
     return {
       summary: `Its check \`${verify}\` still fails:\n${text.slice(-1500)}`,
-      details: `Your check \`${verify}\` failed. Mend the cause, then report again.\n${text}`,
+      details: `Your check \`${verify}\` failed. Mend the cause.\n${text}`,
     };
   }
 
@@ -195,8 +222,10 @@ export class Attempt {
         seat.sessionId,
       );
     }
+    for (const own of this.unresolved) this.rivals.set(own.label, rivalsOf(seat.chat, own, task.into));
+    const rivals = listOf([...new Set(this.unresolved.map(({ label }) => this.rivals.get(label) as string))]);
     return {
-      summary: `Its changes to ${listOf(this.unresolved.map(({ label }) => label))} conflict with other work.`,
+      summary: `Its changes to ${listOf(this.unresolved.map(({ label }) => label))} conflict with ${rivals}.`,
       details: await describeConflicts(seat.chat, this.unresolved, task.into),
     };
   }

@@ -2,9 +2,12 @@ import type { ChatParts } from '../agent/run';
 import type { Edit } from '../changes/edit';
 import { unifiedDiff } from '../changes/excerpts';
 import { diffLines } from '../changes/line-diff';
+import { sameContent } from '../changes/merge';
 import { shownLines } from '../changes/shown-lines';
 import type { FileContent } from '../ports';
-import type { WorkArea } from '../work-area/work-area';
+import { agentName } from '../session/names';
+import { listOf } from '../wording';
+import type { PrivateCopy } from '../work-area/private-copy';
 
 const MOST_DIFF_LINES = 150;
 
@@ -13,13 +16,26 @@ export function isDropped({ label }: Edit, report: string): boolean {
   return report.split('\n').some((line) => line.replace(/[`*"]|^\s*- /g, '').trim() === `Dropped: ${label}`);
 }
 
+/** Whose work a change met: those who changed its file after the version that it started from. */
+export function rivalsOf(chat: ChatParts, own: Edit, merged: PrivateCopy): string {
+  const ofFile = merged.allEdits().filter(({ file }) => file === own.file);
+  const since = ofFile.slice(ofFile.findLastIndex(({ after }) => sameContent(after, own.before)) + 1);
+  const names = since.flatMap(({ sessionId }) => {
+    if (!sessionId) return [];
+    const { node } = chat.log.state.plans.origins.get(sessionId) ?? {};
+    return node ? `task "${node.id}"` : agentName(chat, sessionId);
+  });
+  return listOf([...new Set(names)]) || 'other work';
+}
+
 /** Both sides of each conflict, for the agent that must redo its change on top of the merged state. */
-export async function describeConflicts(chat: ChatParts, dropped: Edit[], merged: WorkArea): Promise<string> {
+export async function describeConflicts(chat: ChatParts, dropped: Edit[], merged: PrivateCopy): Promise<string> {
   const sections = [
-    'Other work changed the same lines as yours. These files now hold that work, without your change. Read each again, and make your change on top, keeping theirs.',
+    'Other work changed the same lines as yours. These files now hold that work, without your change. Make your change again with edit, keeping theirs. Read a file only if its diffs below show too little.',
     'If a file needs no change from you after all, say so in your report, on a line of its own: "Dropped: PATH".',
   ];
-  for (const { file, label, before, after } of dropped) {
+  for (const own of dropped) {
+    const { file, label, before, after } = own;
     const base = await shownLines(before, chat.encodingOf(file));
     const diffTo = async (side: FileContent | null): Promise<string> => {
       const lines = await shownLines(side, chat.encodingOf(file));
@@ -27,7 +43,9 @@ export async function describeConflicts(chat: ChatParts, dropped: Edit[], merged
     };
     const theirs = await merged.read(file);
     const shown = theirs || before ? await diffTo(theirs) : '(a file where you need a folder, or the reverse)';
-    sections.push(`${label}\nYours was:\n${await diffTo(after)}\nTheirs is:\n${shown}`);
+    sections.push(
+      `${label}, in conflict with ${rivalsOf(chat, own, merged)}\nYours was:\n${await diffTo(after)}\nTheirs is:\n${shown}`,
+    );
   }
   return sections.join('\n\n');
 }

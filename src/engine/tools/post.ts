@@ -25,6 +25,10 @@ export const post = defineTool({
       (id) => state.session(id).inbox.filter(({ intent }) => intent === 'finding').length < MOST_UNREAD,
     );
     const id = log.send({ from: run.sessionId, to, channel, intent: 'finding', text, replyTo, callId });
+    if (!followers.length) {
+      const hint = 'Only an agent that follows it later will read this, so put what your lead needs in your report.';
+      return { text: `Posted as ${id}, but nobody follows ${channel} yet. ${hint}` };
+    }
     const missed = followers.length - to.length;
     return {
       text: `Posted as ${id} to ${count(to.length, 'follower')}.${missed ? ` ${missed} more had a full inbox.` : ''}`,

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { defineTool } from '../agent/run';
+import { tellUser } from '../hooks/fire';
 
 export const question = defineTool({
   name: 'question',
@@ -20,6 +21,11 @@ export const question = defineTool({
     );
     if (answer?.allowed && answer.reason)
       return { text: `The user answered: ${answer.reason}`, detail: { kind: 'search', summary: answer.reason } };
+    if (!answer)
+      tellUser(
+        run,
+        `Nobody is here to answer, so the agent decides: ${subject}${choices.length ? ` (${choices.join(' / ')})` : ''}`,
+      );
     return {
       text: `${answer ? 'The user left this to you.' : 'No user is here.'} Choose sensibly, and say what you assumed.`,
     };

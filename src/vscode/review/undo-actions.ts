@@ -61,12 +61,13 @@ export class UndoActions {
     this.report(result, 'Brought back');
   }
 
-  private async confirm({ edits }: UndoPlan, scope: Scope): Promise<boolean> {
+  private async confirm({ edits, cautions }: UndoPlan, scope: Scope): Promise<boolean> {
     const question = `Revert the changes in ${count(edits.length, 'file')}?`;
     const files = edits.map(
       ({ label, before, after }) => `${label}${after ? '' : ' (will be deleted)'}${before ? '' : ' (will come back)'}`,
     );
-    const detail = `${listed(files)}\n\nAll other changes stay, yours included. You can take this back with Redo.`;
+    const later = cautions.length ? `${listed(cautions)}\n\n` : '';
+    const detail = `${listed(files)}\n\n${later}All other changes stay, yours included. You can take this back with Redo.`;
     const choice = await vscode.window.showWarningMessage(question, { modal: true, detail }, 'Revert', 'Show Diff');
     if (choice !== 'Show Diff') return choice === 'Revert';
     await this.diffs.showChanges(scope, 'Changes to revert');

@@ -1,7 +1,7 @@
 import { describe, expect, test } from 'vitest';
 import { call, calls } from '../../support/model-server';
 import { nextEvent } from '../../support/tutti';
-import { read, treeOf, write } from '../changes/driving';
+import { edit, read, treeOf, write } from '../changes/driving';
 import { latch, startTeam, use } from '../team/driving';
 import { after, changing, FAILS, never, node, plan, startPlan } from './driving';
 
@@ -144,7 +144,7 @@ describe("a task's agent that is continued", () => {
     for (const refusal of world.resultsOf('LEAD').slice(1))
       expect(refusal).toMatch(/Nothing was run.*"a" waits for your answer: call task with task_id coder_/);
     await world.run('Answer.');
-    expect(world.asked('a')[2].newText).toContain('Use tabs.');
+    expect(world.asked('a')[2].newText).toMatch(/what others changed in: other\..*Use tabs/s);
     expect(world.eventsOf('check.ended').map(({ exitCode }) => exitCode)).toEqual([1, 0]);
     expect([world.files(), world.children().length]).toEqual([['a', 'b', 'mended', 'other'], 3]);
   });
@@ -208,6 +208,21 @@ Verify: \`test -e b.txt\`
 
 Say hello.
 `;
+
+  test('is proofread as it is written, by a planner who knows its team', async () => {
+    const faulty = `<!--\n-->\n${FILE.replace('** A', '** c').replace('worker', 'wroker')}`;
+    const file = '.tutti/plans/cart.md';
+    const world = await startTeam({
+      LEAD: [calls(write(file, faulty)), calls(edit(file, '** c', '** a')), calls(edit(file, 'wroker', 'worker'))],
+    });
+    await world.chat.configure({ lead: 'planner' });
+    await world.run();
+    expect(world.requestsOf('LEAD')[0].userText).toMatch(/agent: NAME.*coder.*worker.*category: NAME.*quick/s);
+    const [dependency, agent, sound] = world.resultsOf('LEAD');
+    expect(dependency).toContain('cart.md:17: "b" depends on "c"');
+    expect(agent).toContain('cart.md:17: No agent named "wroker"');
+    expect(sound).toContain('- a: starts at once; no check\n- b: after a; checked by `test -e a.txt`');
+  });
 
   test.each([
     ['as it is', FILE],

@@ -50,7 +50,10 @@ describe('a merge', () => {
       [calls(edit('a.txt', 'two', 'second'), write('b.txt', 'b'))],
       [calls(read('a.txt')), calls(edit('a.txt', 'first', 'first+second'))],
     );
-    expect(world.asked('second')[2].newText).toMatch(/Yours was:.*\+second.*Theirs is:.*\+first/s);
+    expect(world.asked('second')[2].newText).toMatch(
+      /with task "first".*Yours was:.*\+second.*Theirs is:.*\+first.*whole report/s,
+    );
+    expect(world.resultsOf('LEAD')[0]).toContain('It redid its change to a.txt after a conflict with task "first".');
     expect(treeOf(world.project.root)).toEqual({ 'a.txt': `644 ${lines('one first+second three')}`, 'b.txt': '644 b' });
   });
 
@@ -60,6 +63,7 @@ describe('a merge', () => {
       [calls(edit('a.txt', 'two', 'second'), write('b.txt', 'b'))],
       [{ text: 'Theirs does the same.\n\nDropped: `a.txt`' }],
     );
+    expect(world.resultsOf('LEAD')[0]).toContain('It gave up its change to a.txt');
     expect(treeOf(world.project.root)).toEqual({ 'a.txt': `644 ${lines('one first three')}`, 'b.txt': '644 b' });
   });
 
@@ -90,7 +94,7 @@ describe('a check', () => {
       a: [calls(write('a.txt', 'wrong')), {}, calls(edit('a.txt', 'wrong', 'right'))],
     });
     await world.run();
-    expect(world.asked('a')[2].newText).toMatch(/failed. Mend the cause.*wrong/s);
+    expect(world.asked('a')[2].newText).toMatch(/failed. Mend the cause.*wrong.*whole report/s);
     expect(world.project.read('a.txt')).toBe('right');
   });
 

@@ -36,6 +36,12 @@ test('a finding reaches followers at their next step, late ones at once, and the
   expect(rows).toContainEqual(expect.objectContaining({ kind: 'message', channel: 'api', text: 'v2 is gone' }));
 });
 
+test('a post that nobody follows says who can still read it', async () => {
+  const { run, resultsOf } = await startTeam({ LEAD: [calls(post('api', 'v2 is gone'))] });
+  await run();
+  expect(resultsOf('LEAD')[0]).toMatch(/nobody follows api yet.*follows it later/);
+});
+
 test("messages are bounded in size and number, and the product's channels are its own", async () => {
   const flood = Array.from({ length: 51 }, (_, index) => post('news', `Item ${index}`));
   const { run, requestsOf } = await startTeam({

@@ -1,0 +1,35 @@
+import type { Change } from '../../protocol/changes';
+import type { FileContent } from '../ports';
+import type { ChatLog } from '../session/log';
+import { agentName } from '../session/names';
+import { listOf } from '../wording';
+import { unlessCleaned } from './cleaned';
+import { load } from './edit';
+import { sameContent } from './merge';
+import { partsOf } from './parts';
+
+/** A caution, if others changed a file after these changes to it: an undo keeps their lines, but not what those need. */
+export async function cautionFor(
+  log: ChatLog,
+  undone: Change[],
+  parts: Set<string>,
+  present: FileContent | null,
+): Promise<string[]> {
+  const { journal } = log.state;
+  const first = undone[0] as Change;
+  const since = journal.changes.slice(journal.changes.indexOf(first)).filter(({ file }) => file === first.file);
+  const stays = (change: Change): boolean => partsOf(change).some((part) => journal.stands(part) && !parts.has(part));
+  const others = since.filter((change) => stays(change) && !undone.some((own) => own.sessionId === change.sessionId));
+  const authors = new Set(others.map(({ sessionId }) => (sessionId ? agentName({ log }, sessionId) : 'a command')));
+
+  // A version that neither an agent nor an undo wrote is the user's.
+  const undos = journal.undos.flatMap(({ changes }) => changes).filter(({ file }) => file === first.file);
+  const written = new Set([first.before, ...[...since, ...undos].map(({ after }) => after)].map((side) => side?.blob));
+  const isAsLeft = await unlessCleaned(() =>
+    [...since.slice(-1), ...undos].some(({ after }) => sameContent(load(after, log.store.blobs), present)),
+  );
+  if (isAsLeft === false || since.some(({ before }) => !written.has(before?.blob))) authors.add('you');
+  return authors.size
+    ? [`${first.label} was changed later by ${listOf([...authors])}. That is kept, and may rely on what is reverted.`]
+    : [];
+}
