@@ -47,6 +47,10 @@ const importedOnce = {
     build.onResolve({ filter: /^(vscode|node:(fs|os|path))$/ }, ({ path: name, kind, namespace }) =>
       kind === 'import-statement' && namespace !== 'once' ? { path: name, namespace: 'once' } : undefined,
     );
+    // Code that comes from a cache cannot use a real `import()`.
+    build.onResolve({ filter: /^node:/ }, ({ path: name, kind }) =>
+      kind === 'dynamic-import' ? { path: name, namespace: 'once' } : undefined,
+    );
     build.onLoad({ filter: /./, namespace: 'once' }, ({ path: name }) => ({
       contents: `export * from '${name}'; export { default } from '${name}';`,
     }));
@@ -57,6 +61,7 @@ const node = {
   ...shared,
   entryPoints: {
     extension: 'src/extension.ts',
+    editor: 'src/vscode/activation.ts',
     cli: 'src/cli/launch.ts',
     terminal: 'src/cli/main.ts',
     ...APART,

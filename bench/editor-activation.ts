@@ -22,5 +22,6 @@ test('activation, and nothing before it is asked for', async () => {
     await editor.runCommand('View: Close All Editors');
     await editor.reload();
   }
-  report('Activation, code loading included (target 100)', median(times));
+  report('Activation, code loading included (target 100)', median(times.slice(1)));
+  report('Activation, the first after an install (target 100)', times[0]);
 });

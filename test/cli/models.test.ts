@@ -152,6 +152,6 @@ test("a provider's library is not loaded until that provider is used", async () 
     ['terminal', 'anthropic'],
     ['terminal', 'ai-sdk'],
   ]);
-  for (const host of ['terminal.js', 'extension.js'])
+  for (const host of ['terminal.js', 'editor.js'])
     expect(fs.readFileSync(path.join(CLI, '..', host), 'utf8')).not.toMatch(/anthropic-version|response\.output_item/);
 });

@@ -30,7 +30,7 @@ test("the README's pictures", async () => {
     await page.screenshot({ path: inCheckout('media', 'screenshots', `${name}.png`), animations: 'disabled' });
   }
 
-  await page.setViewportSize({ width: 1280, height: 800 });
+  await page.setViewportSize({ width: 1440, height: 900 });
   await editor.openTutti();
   await editor.setSidebarWidth(470);
   await send(editor, 'The shares of a bill do not add up. Find out why, and fix it.');

@@ -1,8 +1,11 @@
 import { signal } from '@preact/signals';
+import MarkdownIt from 'markdown-it';
 import { expect, test } from 'vitest';
 import { LiveView } from '../../src/engine/session/live-view';
 import { fileLinkInCode, splitAtFileLinks } from '../../webview/markdown/file-links';
+import { GrowingText } from '../../webview/markdown/growing-text';
 import { describeRun, foldRuns, isRun } from '../../webview/transcript/runs';
+import { dice } from '../soak/dice';
 import { call, calls } from '../support/model-server';
 import { startChat } from '../support/tutti';
 
@@ -31,6 +34,27 @@ test.each([
   const pieces = splitAtFileLinks(text);
   expect(pieces.flatMap(({ link }) => (link ? `${link.file} ${link.line}` : []))).toEqual(expected);
   expect(pieces.map((piece) => piece.text).join('')).toBe(text);
+});
+
+test('a reply that streams reads at each character as it would whole', () => {
+  const parser = new MarkdownIt();
+  const { pick } = dice('markdown');
+  const prose = ['', '', '', 'words', '# Title', '#1', '===', '---', '> quote', '[link]', '[link]: /a', '"title"'];
+  const nested = ['1. one', '2. two', '- item', '  more', '    code', '```', '```js', 'a | b', '- | -', '--|--x'];
+  for (let run = 0; run < 300; run++) {
+    const reply = Array.from({ length: 16 }, () => pick([...prose, ...nested])).join(pick(['\n', '\r\n']));
+    const growing = new GrowingText(parser);
+    const texts = [...Array.from(reply, (_, end) => reply.slice(0, end + 1)), 'Another attempt.'];
+    const streamed = texts.map((text) => parser.renderer.render(growing.blocksOf(text).flat(), parser.options, {}));
+    expect(streamed, JSON.stringify(reply)).toEqual(texts.map((text) => parser.render(text)));
+  }
+});
+
+test('only the end of a reply is parsed again as it grows', () => {
+  const growing = new GrowingText(new MarkdownIt());
+  const before = growing.blocksOf('A paragraph.\n\n'.repeat(50));
+  const after = growing.blocksOf(`${'A paragraph.\n\n'.repeat(50)}More`);
+  expect(after.filter((block) => !before.includes(block))).toHaveLength(3);
 });
 
 test('in code, a name is a link only with a folder or a line', () => {

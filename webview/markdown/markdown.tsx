@@ -6,6 +6,7 @@ import { SCROLLS } from '../controls/scrolling';
 import { ask } from '../host';
 import { CodeBlock } from './code-block';
 import { type FileLink, fileLinkInCode, fileLinkOf, splitAtFileLinks } from './file-links';
+import { GrowingText } from './growing-text';
 
 const WEB_ADDRESS = /^(https?:\/\/|mailto:)/i;
 
@@ -14,10 +15,19 @@ const parser = new MarkdownIt({ html: false, linkify: true }).disable('image');
 parser.linkify.set({ fuzzyLink: false });
 parser.validateLink = (address: string): boolean => WEB_ADDRESS.test(address) || fileLinkOfHref(address) !== undefined;
 
+const drawn = new WeakMap<Token[], ComponentChild>();
+
 /** Tokens become elements rather than HTML, so text stays text, and a selection survives while the rest streams in. */
 export function Markdown({ text }: { text: string }): VNode {
-  const content = useMemo(() => elementsUntilClosed(parser.parse(text, {}).values()), [text]);
+  const growing = useMemo(() => new GrowingText(parser), []);
+  const content = useMemo(() => growing.blocksOf(text).map(elementOf), [text]);
   return <div class="markdown">{content}</div>;
+}
+
+/** Preact skips an element that is the very one it drew before. */
+function elementOf(block: Token[]): ComponentChild {
+  if (!drawn.has(block)) drawn.set(block, elementsUntilClosed(block.values())[0]);
+  return drawn.get(block);
 }
 
 function elementsUntilClosed(tokens: Iterator<Token, undefined>, isInLink = false): ComponentChild[] {
