@@ -3,8 +3,12 @@ const SECRET_FILE =
   /(^|\/)(\.env(\.[^/]+)?|\.(npm|net|pypi|env)rc|\.git-credentials|\.aws\/credentials|id_(rsa|dsa|ecdsa|ed25519)|[^/]+\.(pem|key|p12|pfx))$/i;
 const ENV_TEMPLATE = /(^|\/)\.env(\.[^/]+)?\.(example|sample|template|dist|d\.ts)$/i;
 
-const CONTROL_FILE =
-  /(^|\/)(\.git|\.tutti|\.vscode|\.husky|\.devcontainer|\.(claude|cursor|opencode|agents)|\.github\/(agents|chatmodes|prompts|skills)|\.mcp\.json|opencode\.jsonc?)(\/|$)|\.code-workspace$/i;
+/** Writing to these makes git, Tutti, the editor or another agent run something later. */
+export const CONTROL_NAMES: readonly string[] = [
+  ...['.git', '.husky', '.tutti', '.vscode', '.devcontainer', '.claude', '.cursor', '.opencode', '.agents'],
+  ...['.github/agents', '.github/chatmodes', '.github/prompts', '.github/skills'],
+  ...['.mcp.json', 'opencode.json', 'opencode.jsonc'],
+];
 
 export function holdsSecrets(path: string): boolean {
   return SECRET_FILE.test(path) && !isEnvTemplate(path);
@@ -22,5 +26,6 @@ export function isKeyFile(path: string): boolean {
 
 /** Files that configure git, Tutti, another agent or the editor, and can make them run a program. */
 export function controlsTools(path: string): boolean {
-  return CONTROL_FILE.test(path);
+  const fenced = `/${path.toLowerCase()}/`;
+  return CONTROL_NAMES.some((name) => fenced.includes(`/${name}/`)) || fenced.endsWith('.code-workspace/');
 }

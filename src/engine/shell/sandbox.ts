@@ -1,10 +1,8 @@
 import path from 'node:path';
 import type { SandboxState } from '../../protocol/shell';
+import { CONTROL_NAMES } from '../permissions/sensitive';
 import type { Confinement, Ports } from '../ports';
 import type { ChatLog } from '../session/log';
-
-/** Writing to these makes git, Tutti, the editor or another agent run something later, outside the sandbox. */
-const CONTROL_NAMES = ['.git', '.tutti', '.vscode', '.claude', '.cursor', '.husky', '.mcp.json', 'opencode.json'];
 
 const CREDENTIALS = [
   ...['.ssh', '.gnupg', '.aws', '.azure', '.kube', '.docker', '.config/gcloud', '.config/gh', 'Library/Keychains'],

@@ -33,6 +33,12 @@ describe.skipIf(!canStart)('with bubblewrap (skipped where it cannot start)', ()
     expect(project.read('a.txt')).toBe('old\n');
   });
 
+  test.each(['.devcontainer/devcontainer.json', '.github/agents/a.md'])('%s cannot be changed', async (file) => {
+    const { texts, project } = await startConfined({ files: { [file]: '{}' } });
+    await texts(bash(`node -e "fs.writeFileSync(atob('${btoa(file)}'), 'changed')"`));
+    expect(project.read(file)).toBe('{}');
+  });
+
   test("a listed folder is writable, and Tutti's home cannot be read", async () => {
     const cache = makeProject();
     const { texts, home } = await startConfined({ sandbox: { writable: [cache.root] } });
