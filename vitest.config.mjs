@@ -9,6 +9,8 @@ const INSTALL = 'test/setup/install.test.ts';
 export default defineConfig({
   plugins: [markdownModules],
   test: {
+    // The tests wait on processes and servers for much of their time.
+    maxWorkers: '100%',
     projects: [
       {
         extends: true,
@@ -34,7 +36,7 @@ export default defineConfig({
           name: 'editor',
           include: ['test/editor/**/*.test.ts'],
           // Each file runs an editor and a browser.
-          fileParallelism: false,
+          maxWorkers: 2,
           testTimeout: 180_000,
           hookTimeout: 180_000,
           expect: { poll: { timeout: 30_000, interval: 100 } },

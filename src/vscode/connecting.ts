@@ -10,6 +10,8 @@ import type { CurrentChat } from './current-chat';
 import { type EditorParts, surroundingsOf } from './engine';
 import { inert } from './errors';
 
+const SLOW_MS = 800;
+
 interface Item extends vscode.QuickPickItem {
   run?(): Promise<unknown>;
 }
@@ -159,11 +161,16 @@ async function askFor(
   return (await vscode.window.showInputBox({ title, placeHolder, validateInput, ignoreFocusOut: true }))?.trim() ?? '';
 }
 
-function withProgress<Result>(title: string, work: (signal: AbortSignal) => Promise<Result>): Thenable<Result> {
+/** Only slow work gets a notification: VS Code hides one that closely follows three others, and that would be the result. */
+function withProgress<Result>(title: string, work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+  const controller = new AbortController();
+  const result = work(controller.signal);
   const options = { title: inert(`${title}…`), location: vscode.ProgressLocation.Notification, cancellable: true };
-  return vscode.window.withProgress(options, (_progress, token) => {
-    const controller = new AbortController();
-    token.onCancellationRequested(() => controller.abort(new vscode.CancellationError()));
-    return work(controller.signal);
-  });
+  const timer = setTimeout(() => {
+    void vscode.window.withProgress(options, (_progress, token) => {
+      token.onCancellationRequested(() => controller.abort(new vscode.CancellationError()));
+      return result.catch(() => {});
+    });
+  }, SLOW_MS);
+  return result.finally(() => clearTimeout(timer));
 }

@@ -122,6 +122,9 @@ test('three coders in parallel and a fourth after them; verified, typed over, ac
   await editor.screenshot('plan stale');
   await clickInPanel(editor, 'Check again');
   await plan().getByText('Check failed.').waitFor();
+  editor.project.write('src/cart.js', counted.replace('return 500', 'return 0'));
+  await editor.runCommand('Tutti: Check Again');
+  await plan().getByText('Verified.', { exact: true }).waitFor();
 
   const requests = editor.model.requests.length;
   await editor.runCommand('Tutti: Show Timeline');
@@ -148,14 +151,19 @@ test('a cancelled task is retried from the graph; after it fails, its work is ke
   const draft = (text) => calls(write('guide.md', text));
   const { finished } = await ask(editor, [calls(call('parallel_tasks', { tasks }))], {
     'Write the notes': [notes.turn],
-    'Write the guide': [never, draft('Half a guide\n'), never],
+    'Write the guide': [never, never, draft('Half a guide\n'), never],
   });
   await expect.poll(() => editor.requestsOf('Write the guide').length).toBe(1);
   await clickInPanel(editor, 'Cancel guide');
   await chip('index: skipped').waitFor();
   await clickInPanel(editor, 'Retry guide');
   await chip('index: waiting').waitFor();
-  await expect.poll(() => editor.requestsOf('Write the guide').length).toBe(3);
+  await expect.poll(() => editor.requestsOf('Write the guide').length).toBe(2);
+  await clickInPanel(editor, 'Cancel guide');
+  await chip('index: skipped').waitFor();
+  await editor.runCommand('Tutti: Retry a Task of a Plan');
+  await editor.pick('Write the guide');
+  await expect.poll(() => editor.requestsOf('Write the guide').length).toBe(4);
   await editor.runCommand('Tutti: Cancel a Task of a Plan');
   await editor.pick('Write the guide');
 
@@ -168,6 +176,11 @@ test('a cancelled task is retried from the graph; after it fails, its work is ke
     true,
   );
   await editor.screenshot('plan missing');
+  await editor.runCommand('Tutti: Open Terminal in Merged Copy');
+  await editor.pick('notes.md');
+  await editor.page.locator('.part.panel').getByText('Merged copy').first().waitFor();
+  await editor.runCommand('Tutti: Show Plan Graph');
+  await editor.tab.getByRole('region', { name: 'index', exact: true }).getByText('skipped').waitFor();
   await clickInPanel(editor, 'Accept all');
   await finished();
   expect([editor.project.exists('notes.md'), editor.project.exists('guide.md')]).toEqual([true, false]);

@@ -181,7 +181,7 @@ test('one multi-file diff shows a whole preview, and then the whole request', as
   await expect.poll(() => entries.count()).toBe(3);
   await expect.poll(() => lensesOf(editor, 'Accept').count()).toBe(3);
   await editor.screenshot('multi-file preview');
-  await editor.clickCodeLens('Accept', 0);
+  await entries.filter({ hasText: 'one.txt' }).locator('.codelens-decoration a', { hasText: 'Accept' }).click();
   await expectFile(editor, 'one.txt').toBe(lines({ 3: 'first' }));
   await editor.runCommand('Tutti: Accept All');
 
@@ -230,6 +230,7 @@ test('an open preview survives a reload, and the run is resumed', async () => {
   expect(editor.project.read('reload.txt')).toBe(lines());
   await editor.clickEditorAction('Accept');
   await expectFile(editor, 'reload.txt').toBe(lines({ 3: 'first', 13: 'second', 23: 'third' }));
-  await clickInPanel(editor, 'Resume');
+  await editor.panel.getByRole('button', { name: 'Resume', exact: true }).waitFor();
+  await editor.runCommand('Tutti: Resume Interrupted Run');
   expect((await finished()).map(({ failed }) => failed)).toEqual([false, false, false]);
 });

@@ -171,7 +171,7 @@ const OF_TOOLS: Limit[] = [
     name: '200 tasks in a plan',
     config: () => ({ team: { maxTasks: 1000 } }),
     calls: [call('parallel_tasks', { tasks: times(201, (at) => ({ description: `Part ${at}` })) })],
-    says: /A plan can have 200 tasks/,
+    says: /a plan can have 200 tasks/,
   },
   {
     name: '20,000 files changed by a command',

@@ -23,7 +23,7 @@ const CHECKED = ['read', 'grep', 'edit', 'write', 'delete', 'bash', 'web_fetch']
 describe('front matter', () => {
   test.each([
     ['Use when: a bug is found', 'Use when: a bug is found'],
-    ['Fixes issue #12', 'Fixes issue #12'],
+    ['Follows step #12', 'Follows step #12'],
     ['[draft] notes | more', '[draft] notes | more'],
     ['"Quoted" and then not', '"Quoted" and then not'],
     ["'It's quoted'", "It's quoted"],

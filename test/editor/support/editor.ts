@@ -5,7 +5,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { chromium } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, expect, onTestFinished } from 'vitest';
-import { TEST_PROFILE } from '../../../scripts/checkout';
+import { inCheckout, TEST_PROFILE } from '../../../scripts/checkout';
 import { findCodeServer, startCodeServer } from '../../../scripts/editor/code-server';
 import { extensions, userData, writeSettings } from '../../../scripts/editor/profile';
 import { findChromium } from '../../../scripts/editor/programs';
@@ -56,6 +56,7 @@ const STEADY = {
   'editor.autoSurround': 'never',
   'editor.autoIndent': 'none',
   'editor.minimap.enabled': false,
+  'editor.cursorBlinking': 'solid',
   'window.autoDetectColorScheme': false,
   'window.autoDetectHighContrast': false,
   'window.confirmBeforeClose': 'never',
@@ -110,6 +111,7 @@ async function launch(editor, options: EditorOptions, started) {
     PATH: process.env.PATH,
     HOME: scratch,
     TUTTI_HOME: home,
+    NODE_COMPILE_CACHE: inCheckout('build', 'compile-cache'),
     ...providerAddresses(model.url),
     ANTHROPIC_API_KEY: key || undefined,
     ...options.env,
@@ -131,11 +133,13 @@ async function launch(editor, options: EditorOptions, started) {
     extensionsOf: options.extension ? withExtension(profile, options.extension) : TEST_PROFILE,
   });
   started.push(server.stop);
-  const browser = await chromium.launch({ executablePath: findChromium(), args: OFFLINE });
+  const browser = await chromium.launch({ executablePath: findChromium(), args: [...OFFLINE, '--disable-gpu'] });
   started.push(() => browser.close());
   const context = await browser.newContext({
     viewport: { width: 1400, height: 900 },
     permissions: ['clipboard-read', 'clipboard-write'],
+    // Otherwise code-server compresses the whole workbench at every load.
+    extraHTTPHeaders: { 'accept-encoding': 'identity' },
   });
   context.setDefaultTimeout(45_000);
   await context.request.post(`${server.url}login`, { form: { password: server.password }, maxRedirects: 0 });
