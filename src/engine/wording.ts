@@ -1,5 +1,8 @@
 export function count(amount: number, noun: string, plural = `${noun}s`): string {
-  return `${amount.toLocaleString('en-US', { maximumFractionDigits: 6 })} ${amount === 1 ? noun : plural}`;
+  // The locale data takes long to load, and a small whole number needs none.
+  const isPlain = Number.isInteger(amount) && amount < 1000;
+  const written = isPlain ? amount : amount.toLocaleString('en-US', { maximumFractionDigits: 6 });
+  return `${written} ${amount === 1 ? noun : plural}`;
 }
 
 /** Cuts on a whole character, since providers reject half of a surrogate pair. */

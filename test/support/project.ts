@@ -32,6 +32,7 @@ export function makeProject(files = {}, root = scratchFolder()) {
         project.git('config', 'user.name', 'Test');
         project.git('config', 'user.email', 'test@example.invalid');
         project.git('config', 'commit.gpgSign', 'false');
+        project.git('config', 'gc.auto', '0');
       }
       project.git('add', '-A');
       project.git('commit', '-q', '--allow-empty', '-m', message);

@@ -53,7 +53,7 @@ export class Shadow {
       this.hidden = undefined;
       await this.store.open(signal);
     }
-    const options = this.store.gitOptions(signal);
+    const options = { ...this.store.gitOptions(signal), inBackground: report };
     const { suspects, hidden } = await this.survey(options);
     const fits = ({ stat }: Suspect): boolean => (stat?.size ?? 0) <= this.limits.maxFileMb() * MEGABYTE;
     const [small, large] = [suspects.filter(fits), suspects.filter((suspect) => !fits(suspect))];

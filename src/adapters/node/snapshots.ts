@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Scan, Snapshots } from '../../engine/ports';
 import { Shadow, type ShadowLimits } from './shadow';
 
@@ -14,7 +15,9 @@ export class GitSnapshots implements Snapshots {
     await this.scan(false, signal);
   }
 
-  compare(): Promise<Scan> {
+  async compare(): Promise<Scan> {
+    // Starting git blocks for some milliseconds, so the command's result is sent to the model first.
+    await nextTurn();
     return this.scan(true);
   }
 
