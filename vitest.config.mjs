@@ -6,6 +6,10 @@ const markdownModules = { name: 'markdown-modules', load: (id) => (id.endsWith('
 /** Slow, and in need of the npm registry. */
 const INSTALL = 'test/setup/install.test.ts';
 
+/** Tutti waits only seconds for a language server, and a second editor that is starting can take the cores for longer. */
+const LANGUAGE = 'test/editor/language.test.ts';
+const IN_EDITOR = { testTimeout: 180_000, hookTimeout: 180_000, expect: { poll: { timeout: 30_000, interval: 100 } } };
+
 export default defineConfig({
   plugins: [markdownModules],
   test: {
@@ -32,16 +36,10 @@ export default defineConfig({
       { extends: true, test: { name: 'install', include: [INSTALL], testTimeout: 600_000 } },
       {
         extends: true,
-        test: {
-          name: 'editor',
-          include: ['test/editor/**/*.test.ts'],
-          // Each file runs an editor and a browser.
-          maxWorkers: 2,
-          testTimeout: 180_000,
-          hookTimeout: 180_000,
-          expect: { poll: { timeout: 30_000, interval: 100 } },
-        },
+        // Each file runs an editor and a browser.
+        test: { ...IN_EDITOR, name: 'editor', include: ['test/editor/*.test.ts'], exclude: [LANGUAGE], maxWorkers: 2 },
       },
+      { extends: true, test: { ...IN_EDITOR, name: 'editor-alone', include: [LANGUAGE], sequence: { groupOrder: 1 } } },
     ],
   },
 });

@@ -5,4 +5,4 @@ import { installForTests } from './editor/test-profile';
 build();
 await installForTests();
 fs.rmSync(inCheckout('test-results'), { recursive: true, force: true });
-runTests('editor', process.argv.slice(2));
+runTests('editor*', process.argv.slice(2));
