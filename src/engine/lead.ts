@@ -1,6 +1,7 @@
 import type { Attached, Chip } from '../protocol/chips';
 import { newId } from '../protocol/ids';
 import type { TeamMessage } from '../protocol/team';
+import { PLAIN_CHOICES } from '../protocol/team';
 import type { ChatStatus } from '../protocol/view';
 import type { ChatParts, RunResult, Seat } from './agent/run';
 import { attach, hasAnythingToAttach } from './attach/attach';
@@ -177,8 +178,10 @@ export class Lead {
   private assign(role: Role): Assignment {
     const earlier = this.chat.log.state
       .childrenOf(this.id)
-      .findLast(({ agent, task, isAtWork }) => agent === role.name && task.why === ADDRESSED && !isAtWork);
-    return { ...newAssignment(this.chat, role, ADDRESSED), ...(earlier && { sessionId: earlier.id }) };
+      .findLast(
+        ({ agent, task, isAtWork }) => agent === role.name && task.why === PLAIN_CHOICES.addressed && !isAtWork,
+      );
+    return { ...newAssignment(this.chat, role, PLAIN_CHOICES.addressed), ...(earlier && { sessionId: earlier.id }) };
   }
 
   /** The specialist answers the user directly. The lead reads both at its next step, and is not run for them. */
@@ -202,8 +205,6 @@ export class Lead {
     return result;
   }
 }
-
-const ADDRESSED = 'addressed by the user';
 
 function assignmentOf({ role, model, effort, step, chosenBy, fallbacks }: Seat): Assignment {
   return { sessionId: newId(role.name), role, why: 'named by a command', model, effort, step, chosenBy, fallbacks };

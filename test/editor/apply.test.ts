@@ -122,6 +122,7 @@ test('one agent is reverted after the user typed in the same file', async () => 
   await editor.pick('UPPER');
   await editor.dialog.waitFor();
   await editor.screenshot('revert dialog');
+  expect(await editor.panel.getByText('Why this agent').count()).toBe(0);
   expect(await editor.answerDialog('Revert')).toContain('team.txt');
   await expect.poll(() => editor.editorText()).toBe(`mine\n${lines({ 13: 'second' })}`);
   await editor.runCommand('File: Save');

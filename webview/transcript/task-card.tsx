@@ -1,4 +1,5 @@
 import type { VNode } from 'preact';
+import { PLAIN_CHOICES } from '../../src/protocol/team';
 import type { Row, ToolRow } from '../../src/protocol/view';
 import { Agent } from '../agents/agent';
 import { Receipt } from '../agents/receipt';
@@ -6,9 +7,6 @@ import { Disclosure } from '../controls/disclosure';
 import { useChat, useFold } from '../state/context';
 import { WholeResult } from './output';
 import { ToolCard } from './tool-card';
-
-/** Reasons that go without saying, and are left to the tooltip. */
-const PLAIN_CHOICES = ['named', 'the default', 'addressed by the user'];
 
 /** A `task` call: the child that it started and, once that has ended, what it really did. */
 export function TaskCard({ row, childId }: { row: Row & ToolRow; childId: string }): VNode {
@@ -18,7 +16,7 @@ export function TaskCard({ row, childId }: { row: Row & ToolRow; childId: string
   // A call that does not wait for its child has neither a receipt nor a report of its own.
   const receipt = row.detail?.kind === 'task' ? row.detail.receipt : child.receipt;
   const hasReport = row.detail?.kind === 'task' && !child.background;
-  const isNews = !PLAIN_CHOICES.includes(child.why);
+  const isNews = !Object.values(PLAIN_CHOICES).includes(child.why);
   return (
     <article class="task" aria-label={`Task for ${child.agent}`}>
       <Agent session={child} />

@@ -1,5 +1,6 @@
 import { newId } from '../../protocol/ids';
 import type { Rights } from '../../protocol/settings';
+import { PLAIN_CHOICES } from '../../protocol/team';
 import type { ChatParts, Seat } from '../agent/run';
 import type { Route } from '../models/routing';
 import { judgeTask, settle } from '../permissions/permit';
@@ -62,12 +63,7 @@ export async function choose(parent: Seat, { agent, category, needs, taskId }: W
   const onModel = category ? `, on the model of ${category}` : '';
   if (agent || !needs?.length) {
     const role = pick(agent ?? (category ? 'worker' : 'coder'), callable, 'take a task from you');
-    return newAssignment(
-      parent.chat,
-      role,
-      (agent ? 'asked for by name' : 'the default, as no agent was named') + onModel,
-      category,
-    );
+    return newAssignment(parent.chat, role, (agent ? PLAIN_CHOICES.named : PLAIN_CHOICES.unnamed) + onModel, category);
   }
   const [best] = await matches(parent, needs, callable, parent.rights);
   if (best) return newAssignment(parent.chat, best.role, best.why + onModel, category);
