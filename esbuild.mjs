@@ -57,6 +57,16 @@ const importedOnce = {
   },
 };
 
+/** The panel needs only the types of the protocol's schemas. One value from their files would bring 90 KB of zod. */
+const withoutZod = {
+  name: 'without-zod',
+  setup(build) {
+    build.onResolve({ filter: /^zod$/ }, () => ({
+      errors: [{ text: 'The panel imports a value from this file. Move that value to a file without schemas.' }],
+    }));
+  },
+};
+
 const node = {
   ...shared,
   entryPoints: {
@@ -87,6 +97,7 @@ const webview = {
   chunkNames: 'webview-[name]-[hash]',
   loader: { '.ttf': 'file' },
   assetNames: '[name]',
+  plugins: [withoutZod],
 };
 
 const NOTICES_INTRODUCTION = `Tutti includes the software below, bundled and otherwise unchanged.

@@ -1,7 +1,7 @@
 import type { Attached, Chip } from '../protocol/chips';
+import { PLAIN_CHOICES } from '../protocol/choices';
 import { newId } from '../protocol/ids';
 import type { TeamMessage } from '../protocol/team';
-import { PLAIN_CHOICES } from '../protocol/team';
 import type { ChatStatus } from '../protocol/view';
 import type { ChatParts, RunResult, Seat } from './agent/run';
 import { attach, hasAnythingToAttach } from './attach/attach';

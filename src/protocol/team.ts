@@ -55,10 +55,3 @@ export type FollowUp = z.infer<typeof FollowUp>;
 
 export const NodeState = z.enum(['blocked', 'ready', 'running', 'waiting', 'completed', 'failed', 'skipped']);
 export type NodeState = z.infer<typeof NodeState>;
-
-/** Why an agent got its task, where that goes without saying. */
-export const PLAIN_CHOICES = {
-  named: 'asked for by name',
-  unnamed: 'the default, as no agent was named',
-  addressed: 'addressed by the user',
-};

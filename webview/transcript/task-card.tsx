@@ -1,5 +1,5 @@
 import type { VNode } from 'preact';
-import { PLAIN_CHOICES } from '../../src/protocol/team';
+import { PLAIN_CHOICES } from '../../src/protocol/choices';
 import type { Row, ToolRow } from '../../src/protocol/view';
 import { Agent } from '../agents/agent';
 import { Receipt } from '../agents/receipt';

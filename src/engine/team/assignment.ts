@@ -1,6 +1,6 @@
+import { PLAIN_CHOICES } from '../../protocol/choices';
 import { newId } from '../../protocol/ids';
 import type { Rights } from '../../protocol/settings';
-import { PLAIN_CHOICES } from '../../protocol/team';
 import type { ChatParts, Seat } from '../agent/run';
 import type { Route } from '../models/routing';
 import { judgeTask, settle } from '../permissions/permit';
