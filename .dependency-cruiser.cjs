@@ -22,8 +22,8 @@ module.exports = {
     rule(
       'ports-use-only-protocol',
       'The ports are below the rest of the engine.',
-      { path: '^src/engine/ports\\.ts$' },
-      { path: PROJECT, pathNot: '^src/protocol/' },
+      { path: '^src/engine/ports[./]' },
+      { path: PROJECT, pathNot: '^src/(protocol|engine/ports)/' },
     ),
     rule(
       'engine-knows-no-adapter-or-host',

@@ -14,7 +14,7 @@ import {
   testConnection,
 } from '../engine/models/setup';
 import { teamRoutes } from '../engine/models/team-routes';
-import type { Provider } from '../engine/ports';
+import type { Provider } from '../engine/ports/models';
 import { Problem } from '../engine/problem';
 import { listOf } from '../engine/wording';
 import { ProviderName, ProviderSettings } from '../protocol/models';

@@ -2,7 +2,7 @@ import { OtherBranch } from '../engine/changes/branches';
 import { byFile } from '../engine/changes/parts';
 import type { Preview } from '../engine/changes/previews';
 import type { Chat } from '../engine/chat';
-import type { Files } from '../engine/ports';
+import type { Files } from '../engine/ports/files';
 import { messageOf } from '../engine/problem';
 import { agentName } from '../engine/session/names';
 import type { Approval } from '../protocol/events';

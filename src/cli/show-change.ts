@@ -2,7 +2,7 @@ import { unifiedDiff } from '../engine/changes/excerpts';
 import { diffLines } from '../engine/changes/line-diff';
 import type { Proposal } from '../engine/changes/review';
 import { shownLines } from '../engine/changes/shown-lines';
-import type { Files } from '../engine/ports';
+import type { Files } from '../engine/ports/files';
 import { tell, tellDiff } from './output';
 
 const MOST_DIFF_LINES = 400;

@@ -3,7 +3,7 @@ import { excludeGlobs } from '../adapters/config/editor-settings';
 import { loadSettings } from '../adapters/config/settings';
 import { StoredTrust } from '../adapters/config/trust';
 import type { Home } from '../adapters/node/home';
-import type { SetupFiles } from '../engine/ports';
+import type { SetupFiles } from '../engine/ports/setup';
 import { messageOf } from '../engine/problem';
 import { Settings, USER_ONLY_EDITOR_SETTINGS } from '../protocol/settings';
 import { emptySetup } from '../protocol/setup';

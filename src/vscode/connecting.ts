@@ -3,7 +3,7 @@ import { saveProvider } from '../adapters/config/model-settings';
 import { BUILT_IN_PROVIDERS, EDITOR_PROVIDER } from '../adapters/providers/built-in';
 import { endpointOf } from '../adapters/providers/providers';
 import { builtInModelOf, describeModel, findOffers, modelsToChoose, testConnection } from '../engine/models/setup';
-import type { Provider } from '../engine/ports';
+import type { Provider } from '../engine/ports/models';
 import { messageOf, Problem } from '../engine/problem';
 import { ProviderName, ProviderSettings } from '../protocol/models';
 import type { CurrentChat } from './current-chat';

@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { DiskFiles, permissionsOf, statOf } from '../adapters/node/disk';
 import { diffLines } from '../engine/changes/line-diff';
 import { splitLines } from '../engine/changes/lines';
-import type { FileContent, FileInfo, FolderEntry } from '../engine/ports';
+import type { FileContent, FileInfo, FolderEntry } from '../engine/ports/files';
 import { Problem } from '../engine/problem';
 import { fileOf, uriOf } from './folders';
 import { bytesOf, watchSaves } from './saves';

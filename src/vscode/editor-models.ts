@@ -2,7 +2,7 @@ import * as vscode from 'vscode';
 import { EDITOR_PROVIDER } from '../adapters/providers/built-in';
 import { OUT_OF_QUOTA, OVERFLOW } from '../adapters/providers/problems';
 import { appendWords, newCall, type Turn, turnsOf } from '../adapters/providers/turns';
-import type { ModelListing, ModelRequest, Provider } from '../engine/ports';
+import type { ModelListing, ModelRequest, Provider } from '../engine/ports/models';
 import { ModelProblem, messageOf, Overflow } from '../engine/problem';
 import { clip } from '../engine/wording';
 import type { Delta } from '../protocol/events';

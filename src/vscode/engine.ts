@@ -7,7 +7,7 @@ import { EDITOR_PROVIDER } from '../adapters/providers/built-in';
 import type { Surroundings } from '../adapters/providers/endpoint';
 import { Chats } from '../engine/chats';
 import { Host } from '../engine/host';
-import type { Workbench } from '../engine/ports';
+import type { Workbench } from '../engine/ports/editor';
 import { type Configuration, excludesOf } from './configuration';
 import { EditorFiles } from './editor-files';
 import { EditorModels } from './editor-models';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import * as vscode from 'vscode';
-import type { Root } from '../engine/ports';
+import type { Root } from '../engine/ports/files';
 
 // The engine knows files by their real paths. VS Code knows them by the path that the folder was opened with.
 

@@ -3,7 +3,8 @@ import path from 'node:path';
 import * as vscode from 'vscode';
 import { makePrivateFolder } from '../adapters/node/home';
 import { listMemories, MEMORY_SCOPES, type Memory } from '../engine/context/memory';
-import type { MemoryScope, Ports } from '../engine/ports';
+import type { Ports } from '../engine/ports';
+import type { MemoryScope } from '../engine/ports/storage';
 import { uriOf } from './folders';
 
 const READERS: Record<MemoryScope, string> = { project: 'this project', user: 'all projects' };

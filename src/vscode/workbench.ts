@@ -1,6 +1,6 @@
 import { stripVTControlCharacters } from 'node:util';
 import * as vscode from 'vscode';
-import type { TerminalCommand, Workbench } from '../engine/ports';
+import type { TerminalCommand, Workbench } from '../engine/ports/editor';
 import type { Diagnostic } from '../protocol/language';
 import { fileOf } from './folders';
 

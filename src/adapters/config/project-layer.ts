@@ -1,4 +1,4 @@
-import type { Trust } from '../../engine/ports';
+import type { Trust } from '../../engine/ports/setup';
 import { Rules } from '../../protocol/permissions';
 import { USER_ONLY_ROLE_SETTINGS, USER_ONLY_SETTINGS } from '../../protocol/settings';
 

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import type { SavedRules } from '../../engine/ports';
+import type { SavedRules } from '../../engine/ports/setup';
 import { Rule, ruleText } from '../../protocol/permissions';
 import { folderKey, type Home, makePrivateFolder, namesIn } from '../node/home';
 

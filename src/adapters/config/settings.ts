@@ -1,6 +1,6 @@
 import path from 'node:path';
 import { MCP_PREFIX } from '../../engine/mcp/names';
-import type { Trust } from '../../engine/ports';
+import type { Trust } from '../../engine/ports/setup';
 import { BadLine, Problem } from '../../engine/problem';
 import { ROLE_NAMES, roles } from '../../engine/roles/roles';
 import { ROLE_TOOLS, RULE_TOOLS } from '../../engine/tools/catalogue';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Trust } from '../../engine/ports';
+import type { Trust } from '../../engine/ports/setup';
 import type { Shipped, Untrusted } from '../../protocol/trust';
 import { type Home, makePrivateFolder, namesIn } from '../node/home';
 import { topOfRepository } from '../node/repository';

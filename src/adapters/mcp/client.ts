@@ -15,7 +15,7 @@ import {
 import { version } from '../../../package.json';
 import { NeedsUser } from '../../engine/mcp/needs-user';
 import { SessionLost } from '../../engine/mcp/session-lost';
-import type { McpClientParts, McpConnection, Secrets } from '../../engine/ports';
+import type { McpClientParts, McpConnection, Secrets } from '../../engine/ports/mcp';
 import { messageOf, Problem } from '../../engine/problem';
 import { untilSettled } from '../../engine/stopping';
 import type { McpContent, McpOffer, McpResult, McpTarget } from '../../protocol/mcp';

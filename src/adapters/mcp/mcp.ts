@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type { Mcp, Secrets } from '../../engine/ports';
+import type { Mcp, Secrets } from '../../engine/ports/mcp';
 import { type Home, writePrivateFile } from '../node/home';
 import { isKeyVariable } from '../node/programs';
 import { accountKey, type Browser } from './account';

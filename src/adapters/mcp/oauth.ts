@@ -12,7 +12,7 @@ import {
   type StoredOAuthClientInformation,
   type StoredOAuthTokens,
 } from '@modelcontextprotocol/client';
-import type { Secrets } from '../../engine/ports';
+import type { Secrets } from '../../engine/ports/mcp';
 import { messageOf, Problem } from '../../engine/problem';
 import type { OAuthSettings } from '../../protocol/mcp';
 import { accountKey, type Browser } from './account';

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { sameContent } from '../../engine/changes/merge';
-import type { FileContent, FileInfo, Files, FolderEntry } from '../../engine/ports';
+import type { FileContent, FileInfo, Files, FolderEntry } from '../../engine/ports/files';
 import { Problem } from '../../engine/problem';
 import { newId } from '../../protocol/ids';
 import { hasCode, isAlive } from './programs';

@@ -1,5 +1,6 @@
 import os from 'node:os';
-import type { Ports, Provider } from '../../engine/ports';
+import type { Ports } from '../../engine/ports';
+import type { Provider } from '../../engine/ports/models';
 import { StoredRules } from '../config/saved-rules';
 import { SetupLoader, userFolders } from '../config/setup/loader';
 import { type McpHostParts, mcpPort } from '../mcp/mcp';

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Git, WorkKind } from '../../engine/ports';
+import type { Git, WorkKind } from '../../engine/ports/git';
 import { Problem } from '../../engine/problem';
 import { statOf } from './disk';
 import { gitFolderAt, startsPrograms } from './git-folder';

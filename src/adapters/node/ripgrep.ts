@@ -1,6 +1,6 @@
 import { spawn } from 'node:child_process';
 import path from 'node:path';
-import type { LineMatch, Search, SearchArea } from '../../engine/ports';
+import type { LineMatch, Search, SearchArea } from '../../engine/ports/files';
 import { Problem } from '../../engine/problem';
 import { childEnvironment } from './programs';
 import { isInRepository } from './repository';

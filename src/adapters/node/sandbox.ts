@@ -2,7 +2,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type { Confinement } from '../../engine/ports';
+import type { Confinement } from '../../engine/ports/shell';
 import type { Program } from './supervisor';
 
 type Launch = Pick<Program, 'file' | 'args'>;

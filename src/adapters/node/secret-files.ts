@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Secrets } from '../../engine/ports';
+import type { Secrets } from '../../engine/ports/mcp';
 import { type Home, writePrivateFile } from './home';
 
 /** For the terminal, which has no secret storage: one file for each secret, that only the user can read. */

@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import type { DiskChange, Scan } from '../../engine/ports';
+import type { DiskChange, Scan } from '../../engine/ports/snapshots';
 import { Problem } from '../../engine/problem';
 import { count, listOf } from '../../engine/wording';
 import { MEGABYTE } from '../../protocol/settings';

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
-import type { Command, Shell, SyntaxNode } from '../../engine/ports';
+import type { Command, Shell, SyntaxNode } from '../../engine/ports/shell';
 import { childEnvironment } from './programs';
 import { confine } from './sandbox';
 import { supervise } from './supervisor';

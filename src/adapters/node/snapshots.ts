@@ -1,5 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import type { Scan, Snapshots } from '../../engine/ports';
+import type { Scan, Snapshots } from '../../engine/ports/snapshots';
 import { Shadow, type ShadowLimits } from './shadow';
 
 /** Covers every root, and every repository nested in one, with a shadow of its own. */

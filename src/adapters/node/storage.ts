@@ -2,7 +2,7 @@ import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
 import { CleanedAway } from '../../engine/changes/cleaned';
-import type { Blobs, ChatStore, MemoryScope, Storage, StoredChat } from '../../engine/ports';
+import type { Blobs, ChatStore, MemoryScope, Storage, StoredChat } from '../../engine/ports/storage';
 import { Problem } from '../../engine/problem';
 import { Unsaved } from '../../engine/session/unsaved';
 import { statOf, writeAtomically } from './disk';

@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import v8 from 'node:v8';
 import { Language, Parser, type TreeCursor } from '@vscode/tree-sitter-wasm';
-import type { Shell, SyntaxNode } from '../../engine/ports';
+import type { Shell, SyntaxNode } from '../../engine/ports/shell';
 
 const DEEPEST = 120;
 const MOST_NODES = 20_000;

@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import type { LookupFunction } from 'node:net';
 import { pipeline, type Readable } from 'node:stream';
-import type { Web, WebPage } from '../../engine/ports';
+import type { Web, WebPage } from '../../engine/ports/web';
 import { messageOf, Problem } from '../../engine/problem';
 import { MEGABYTE } from '../../protocol/settings';
 

@@ -5,7 +5,7 @@ import type {
   SharedV3ProviderMetadata,
   SharedV3ProviderOptions,
 } from '@ai-sdk/provider';
-import type { ModelRequest } from '../../engine/ports';
+import type { ModelRequest } from '../../engine/ports/models';
 import type { Delta } from '../../protocol/events';
 import type { Block, Reply } from '../../protocol/replies';
 import { Demands } from './demands';

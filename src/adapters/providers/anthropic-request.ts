@@ -1,5 +1,5 @@
 import type Anthropic from '@anthropic-ai/sdk';
-import type { Message, ModelRequest, UserPart } from '../../engine/ports';
+import type { Message, ModelRequest, UserPart } from '../../engine/ports/models';
 import type { Attachment } from '../../protocol/chips';
 import type { Block } from '../../protocol/replies';
 import { bytesOf, wellFormed } from './turns';

@@ -1,4 +1,4 @@
-import type { WebFindings } from '../../engine/ports';
+import type { WebFindings } from '../../engine/ports/models';
 import { ModelProblem } from '../../engine/problem';
 import type { Client } from './anthropic-sdk';
 

@@ -1,4 +1,4 @@
-import type { ModelListing, ModelRequest, WebFindings } from '../../engine/ports';
+import type { ModelListing, ModelRequest, WebFindings } from '../../engine/ports/models';
 import type { Delta } from '../../protocol/events';
 import type { Reply } from '../../protocol/replies';
 import { readReply } from './anthropic-reply';

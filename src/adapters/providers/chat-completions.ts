@@ -1,6 +1,6 @@
 import type { JSONObject } from '@ai-sdk/provider';
 import * as z from 'zod';
-import type { ModelListing, ModelRequest } from '../../engine/ports';
+import type { ModelListing, ModelRequest } from '../../engine/ports/models';
 import type { ModelSettings, Price } from '../../protocol/models';
 import type { Block } from '../../protocol/replies';
 import { AiSdkProvider, type Dialogue, type Packages } from './ai-sdk';

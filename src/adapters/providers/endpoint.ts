@@ -1,5 +1,5 @@
 import ipaddr from 'ipaddr.js';
-import type { ModelListing, ModelRequest, Provider } from '../../engine/ports';
+import type { ModelListing, ModelRequest, Provider } from '../../engine/ports/models';
 import { ModelProblem } from '../../engine/problem';
 import type { Delta } from '../../protocol/events';
 import type { ProviderSettings } from '../../protocol/models';

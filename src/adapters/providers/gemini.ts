@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { ModelListing, ModelRequest } from '../../engine/ports';
+import type { ModelListing, ModelRequest } from '../../engine/ports/models';
 import { AiSdkProvider, type Dialogue, type Packages } from './ai-sdk';
 import { Refusal } from './problems';
 

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
 import * as z from 'zod';
-import type { ModelListing, ModelRequest } from '../../engine/ports';
+import type { ModelListing, ModelRequest } from '../../engine/ports/models';
 import type { Delta } from '../../protocol/events';
 import type { ModelSettings } from '../../protocol/models';
 import type { Block, Reply } from '../../protocol/replies';

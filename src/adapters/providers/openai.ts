@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import * as z from 'zod';
-import type { ModelListing, ModelRequest } from '../../engine/ports';
+import type { ModelListing, ModelRequest } from '../../engine/ports/models';
 import { AiSdkProvider, type Dialogue, type Packages } from './ai-sdk';
 
 const Listing = z.object({ data: z.array(z.object({ id: z.string(), created: z.number().default(0) })) });

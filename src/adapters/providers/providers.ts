@@ -1,4 +1,4 @@
-import type { Provider } from '../../engine/ports';
+import type { Provider } from '../../engine/ports/models';
 import type { ProviderSettings } from '../../protocol/models';
 import type { Settings } from '../../protocol/settings';
 import { AnthropicProvider } from './anthropic';

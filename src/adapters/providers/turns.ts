@@ -1,5 +1,5 @@
 // What the providers share in reading a conversation and in building a reply.
-import type { ModelRequest } from '../../engine/ports';
+import type { ModelRequest } from '../../engine/ports/models';
 import { ModelProblem, messageOf } from '../../engine/problem';
 import type { Attachment } from '../../protocol/chips';
 import { newId } from '../../protocol/ids';

@@ -11,7 +11,7 @@ import { costOf } from '../models/cost';
 import { withoutThinkTags } from '../models/leaks';
 import { Patience } from '../models/patience';
 import { fallbacksAfter, retryDelay } from '../models/retry';
-import type { ModelRequest } from '../ports';
+import type { ModelRequest } from '../ports/models';
 import { ModelProblem } from '../problem';
 import type { Run } from './run';
 

@@ -7,7 +7,7 @@ import { displayText } from '../changes/text-file';
 import { withoutMiddle } from '../context/truncate';
 import type { Host } from '../host';
 import { PathRules } from '../permissions/path-rules';
-import type { Workbench } from '../ports';
+import type { Workbench } from '../ports/editor';
 import { Problem } from '../problem';
 import { Stopwatch } from '../team/stopwatch';
 import { attachmentOf } from '../tools/attachments';

@@ -1,6 +1,6 @@
 import type { Chip } from '../../protocol/chips';
 import { isBinary } from '../changes/text-file';
-import type { Storage } from '../ports';
+import type { Storage } from '../ports/storage';
 import { Problem } from '../problem';
 import { mediaTypeOf } from '../tools/attachments';
 

@@ -1,4 +1,6 @@
-import type { DiskChange, FileContent, Ports } from '../ports';
+import type { Ports } from '../ports';
+import type { FileContent } from '../ports/files';
+import type { DiskChange } from '../ports/snapshots';
 import { messageOf } from '../problem';
 import { isDiskFull, Unsaved } from '../session/unsaved';
 import type { WorkspacePaths } from '../work-area/paths';

@@ -1,6 +1,7 @@
 import type { Change, Splice, Version } from '../../protocol/changes';
 import { newId } from '../../protocol/ids';
-import type { Blobs, FileContent } from '../ports';
+import type { FileContent } from '../ports/files';
+import type { Blobs } from '../ports/storage';
 import { diffLines } from './line-diff';
 import { toRawLines } from './lines';
 import { sameContent } from './merge';

@@ -1,5 +1,6 @@
 import type { Change } from '../../protocol/changes';
-import type { Blobs, FileContent } from '../ports';
+import type { FileContent } from '../ports/files';
+import type { Blobs } from '../ports/storage';
 import { load } from './edit';
 import type { Journal } from './journal';
 import { type Merge, mergeFile } from './merge';

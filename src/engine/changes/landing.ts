@@ -1,5 +1,5 @@
 import type { Change, Verdict } from '../../protocol/changes';
-import type { Blobs } from '../ports';
+import type { Blobs } from '../ports/storage';
 import { load } from './edit';
 import { unifiedDiff } from './excerpts';
 import { byFile, partsOf } from './parts';

@@ -1,5 +1,5 @@
 import type { Change } from '../../protocol/changes';
-import type { FileContent } from '../ports';
+import type { FileContent } from '../ports/files';
 import type { ChatLog } from '../session/log';
 import { agentName } from '../session/names';
 import { listOf } from '../wording';

@@ -1,4 +1,4 @@
-import type { FileContent } from '../ports';
+import type { FileContent } from '../ports/files';
 import { applyEdits, diffLines, editsOf, type LineEdit, sameLines } from './line-diff';
 import { endingOf, fromRawLines, type RawLines, toRawLines, withoutEnding } from './lines';
 

@@ -1,6 +1,6 @@
 import type { Change, Scope } from '../../protocol/changes';
 import type { Host } from '../host';
-import type { FileContent } from '../ports';
+import type { FileContent } from '../ports/files';
 import type { ChatLog } from '../session/log';
 import { unlessCleaned } from './cleaned';
 import { load } from './edit';

@@ -1,5 +1,6 @@
 import type { Change } from '../../protocol/changes';
-import type { Blobs, FileContent } from '../ports';
+import type { FileContent } from '../ports/files';
+import type { Blobs } from '../ports/storage';
 import { Problem } from '../problem';
 import { chain, type Edit, load } from './edit';
 import { applyEdits, editsOf, invertSplice } from './line-diff';

@@ -1,7 +1,7 @@
 import { type Cause, type Change, type Scope, Verdict } from '../../protocol/changes';
 import { newId } from '../../protocol/ids';
 import type { Host } from '../host';
-import type { FileContent } from '../ports';
+import type { FileContent } from '../ports/files';
 import { Problem } from '../problem';
 import type { ChatLog } from '../session/log';
 import { wasInterrupted } from '../stopping';

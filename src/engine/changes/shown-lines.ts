@@ -1,4 +1,4 @@
-import type { FileContent } from '../ports';
+import type { FileContent } from '../ports/files';
 import { bareLines } from './lines';
 import { displayText, isBinary } from './text-file';
 

@@ -1,6 +1,6 @@
 import type { Cause, Change, Scope } from '../../protocol/changes';
 import type { Host } from '../host';
-import type { FileContent } from '../ports';
+import type { FileContent } from '../ports/files';
 import { Problem } from '../problem';
 import type { ChatLog } from '../session/log';
 import { listOf } from '../wording';

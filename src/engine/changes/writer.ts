@@ -2,7 +2,7 @@ import path from 'node:path';
 import type { Cause, Change } from '../../protocol/changes';
 import { newId } from '../../protocol/ids';
 import type { Host } from '../host';
-import type { FileContent } from '../ports';
+import type { FileContent } from '../ports/files';
 import { messageOf, Problem } from '../problem';
 import type { ChatLog } from '../session/log';
 import { unlessCleaned } from './cleaned';

@@ -1,6 +1,6 @@
 import type { Run } from '../agent/run';
 import { atSessionStart, beforeCompaction } from '../hooks/around-runs';
-import type { Message } from '../ports';
+import type { Message } from '../ports/models';
 import { restate, trueQuotes } from './restate';
 import { summarise } from './summarise';
 import { tokensIn, tokensOf, tokensOfAll } from './tokens';

@@ -1,7 +1,7 @@
 import type { Run } from '../agent/run';
 import { priceClassOf } from '../models/cost';
 import { RESTRICTED } from '../permissions/permit';
-import type { Message } from '../ports';
+import type { Message } from '../ports/models';
 import type { Role } from '../roles/roles';
 import { instructionsFor } from '../roles/system-prompt';
 import { callableBy, routeIn } from '../team/assignment';

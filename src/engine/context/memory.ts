@@ -1,7 +1,8 @@
 import path from 'node:path';
 import type { Run } from '../agent/run';
 import { displayText } from '../changes/text-file';
-import type { MemoryScope, Ports } from '../ports';
+import type { Ports } from '../ports';
+import type { MemoryScope } from '../ports/storage';
 import { count, firstLine } from '../wording';
 
 export const MEMORY_SCOPES = ['project', 'user'] as const satisfies MemoryScope[];

@@ -1,4 +1,4 @@
-import type { Message } from '../ports';
+import type { Message } from '../ports/models';
 import { withoutMiddle } from './truncate';
 
 /** A message with its speaker, and without thinking. `mostBytes` bounds each call and result. */

@@ -1,6 +1,6 @@
 import { requestAside } from '../agent/request';
 import type { Run } from '../agent/run';
-import type { Message } from '../ports';
+import type { Message } from '../ports/models';
 import { Overflow } from '../problem';
 import { plainText } from './plain-text';
 import instructions from './prompts/summarising.md';

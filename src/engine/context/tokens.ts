@@ -1,5 +1,5 @@
 import type { Usage } from '../../protocol/replies';
-import type { Message } from '../ports';
+import type { Message } from '../ports/models';
 
 /** Counted in UTF-8 bytes, this holds roughly for code, for prose, and for scripts of a token a character. */
 export const BYTES_PER_TOKEN = 3.5;

@@ -3,7 +3,7 @@ import { ChatEvent } from '../../protocol/events';
 import { MEGABYTE } from '../../protocol/settings';
 import { displayText } from '../changes/text-file';
 import { restateImported } from '../context/restate';
-import type { Files } from '../ports';
+import type { Files } from '../ports/files';
 import { Problem } from '../problem';
 import { ChatState } from '../session/state';
 import { EXPORT_FORMAT, EXPORT_VERSION, movedTo, portable, travels } from './portable';

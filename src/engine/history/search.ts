@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { ChatEvent } from '../../protocol/events';
 import type { ChatSummary } from '../../protocol/view';
-import type { Storage } from '../ports';
+import type { Storage } from '../ports/storage';
 import { excerptAround, wordsOf } from '../wording';
 
 const EXCERPT_CHARACTERS = 120;

@@ -1,7 +1,7 @@
 import type { Position } from '../../protocol/language';
 import type { ToolContext } from '../agent/run';
 import { shownLines } from '../changes/shown-lines';
-import type { Language } from '../ports';
+import type { Language } from '../ports/editor';
 import { Problem } from '../problem';
 import { placeOf, readExisting } from '../tools/file-access';
 import { clip } from '../wording';

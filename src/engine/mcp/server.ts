@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import { type McpDefinition, type McpInput, McpOffer, type McpState, type McpTarget } from '../../protocol/mcp';
-import type { McpConnection, Ports } from '../ports';
+import type { Ports } from '../ports';
+import type { McpConnection } from '../ports/mcp';
 import { messageOf, Problem } from '../problem';
 import { TimeLimit, untilSettled, withTimeLimit } from '../stopping';
 import { clip, count, defused } from '../wording';

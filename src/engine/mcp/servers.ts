@@ -1,5 +1,6 @@
 import type { McpDefinition, McpOffer } from '../../protocol/mcp';
-import type { Mcp, McpConnection, Ports } from '../ports';
+import type { Ports } from '../ports';
+import type { Mcp, McpConnection } from '../ports/mcp';
 import { Problem } from '../problem';
 import { listOf } from '../wording';
 import { keyOf, McpServer, type ToolSource } from './server';

@@ -4,7 +4,7 @@ import type { Seat, Tool, ToolContext, ToolOutput } from '../agent/run';
 import { Refusal } from '../permissions/approvals';
 import { mayUse } from '../permissions/permit';
 import { Rulebook } from '../permissions/rulebook';
-import type { McpConnection } from '../ports';
+import type { McpConnection } from '../ports/mcp';
 import { messageOf, Problem } from '../problem';
 import { attachmentOf } from '../tools/attachments';
 import { clip, defused, listOf } from '../wording';

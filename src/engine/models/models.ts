@@ -1,5 +1,6 @@
 import { Effort, idOf, type ModelChoice, type ModelSettings, providerOf } from '../../protocol/models';
-import type { Ports, Provider } from '../ports';
+import type { Ports } from '../ports';
+import type { Provider } from '../ports/models';
 import { Problem } from '../problem';
 import type { Role } from '../roles/roles';
 import { builtInFacts, KNOWN_MODELS, type ModelFacts } from './catalogue';

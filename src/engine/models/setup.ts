@@ -1,6 +1,7 @@
 // Connecting a provider, as both hosts do it.
 import { idOf, type ProviderOffer, providerOf } from '../../protocol/models';
-import type { ModelListing, Ports, Provider } from '../ports';
+import type { Ports } from '../ports';
+import type { ModelListing, Provider } from '../ports/models';
 import { ModelProblem, Problem } from '../problem';
 import { count } from '../wording';
 import { builtInFacts } from './catalogue';

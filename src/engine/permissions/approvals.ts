@@ -2,7 +2,7 @@ import type { Approval } from '../../protocol/events';
 import { newId } from '../../protocol/ids';
 import { type Always, Rule } from '../../protocol/permissions';
 import type { Unattended } from '../host';
-import type { SavedRules } from '../ports';
+import type { SavedRules } from '../ports/setup';
 import { Problem } from '../problem';
 import type { ChatLog } from '../session/log';
 import { Grants } from './grants';

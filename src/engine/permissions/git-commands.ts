@@ -1,6 +1,6 @@
 import path from 'node:path';
 import type { Seat } from '../agent/run';
-import type { WorkKind } from '../ports';
+import type { WorkKind } from '../ports/git';
 import { messageOf } from '../problem';
 import { withTimeLimit } from '../stopping';
 import { listOf } from '../wording';

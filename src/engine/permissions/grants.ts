@@ -1,5 +1,5 @@
 import type { Grant, Rule } from '../../protocol/permissions';
-import type { SavedRules } from '../ports';
+import type { SavedRules } from '../ports/setup';
 import type { ChatLog } from '../session/log';
 
 /** The rules that the user made by answering "always": a chat's are in its log, and a project's in Tutti's home. */

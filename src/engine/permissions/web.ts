@@ -1,6 +1,6 @@
 import type { Rule } from '../../protocol/permissions';
 import type { Run } from '../agent/run';
-import type { WebPage } from '../ports';
+import type { WebPage } from '../ports/web';
 import { Problem } from '../problem';
 import { TimeLimit, withTimeLimit } from '../stopping';
 import { Refusal } from './approvals';

@@ -2,7 +2,7 @@ import type { Attached } from '../../protocol/chips';
 import type { EventOf } from '../../protocol/events';
 import type { Call, Reply } from '../../protocol/replies';
 import { Gauge, tokensIn, tokensOf, tokensOfAll } from '../context/tokens';
-import type { Message, UserPart } from '../ports';
+import type { Message, UserPart } from '../ports/models';
 
 const UNKNOWN_RESULT = 'The run was interrupted before this call had a result. Check what it did before repeating it.';
 const CLEARED = '[Old output, cleared to make room.]';

@@ -1,7 +1,7 @@
 import { type BusEvent, type ChatEvent, LOG_VERSION, type NewEvent } from '../../protocol/events';
 import { newId } from '../../protocol/ids';
 import type { TeamMessage } from '../../protocol/team';
-import type { ChatStore } from '../ports';
+import type { ChatStore } from '../ports/storage';
 import { Problem } from '../problem';
 import { CUT_OFF } from '../resume/unfinished';
 import { defused } from '../wording';

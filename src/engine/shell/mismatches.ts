@@ -1,4 +1,4 @@
-import type { Shell } from '../ports';
+import type { Shell } from '../ports/shell';
 
 interface Mismatch {
   /** Tested against the shell's description. */

@@ -1,7 +1,8 @@
 import path from 'node:path';
 import type { SandboxState } from '../../protocol/shell';
 import { CONTROL_NAMES } from '../permissions/sensitive';
-import type { Confinement, Ports } from '../ports';
+import type { Ports } from '../ports';
+import type { Confinement } from '../ports/shell';
 import type { ChatLog } from '../session/log';
 
 const CREDENTIALS = [

@@ -4,7 +4,7 @@ import { unifiedDiff } from '../changes/excerpts';
 import { diffLines } from '../changes/line-diff';
 import { sameContent } from '../changes/merge';
 import { shownLines } from '../changes/shown-lines';
-import type { FileContent } from '../ports';
+import type { FileContent } from '../ports/files';
 import { agentName } from '../session/names';
 import { listOf } from '../wording';
 import type { PrivateCopy } from '../work-area/private-copy';

@@ -1,6 +1,6 @@
 import type { ChatParts, Seat } from '../agent/run';
 import { lineageOf } from '../permissions/rulebook';
-import type { Blobs } from '../ports';
+import type { Blobs } from '../ports/storage';
 import { failureOf, messageOf, Problem } from '../problem';
 import { narrower } from '../roles/roles';
 import { clip, defused } from '../wording';

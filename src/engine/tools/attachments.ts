@@ -1,7 +1,7 @@
 import type { Attachment } from '../../protocol/chips';
 import { MEGABYTE } from '../../protocol/settings';
 import type { ToolContext, ToolOutput } from '../agent/run';
-import type { Blobs } from '../ports';
+import type { Blobs } from '../ports/storage';
 import { Problem } from '../problem';
 import type { Place } from '../work-area/paths';
 

@@ -8,7 +8,7 @@ import { countLines, diffLines } from '../changes/line-diff';
 import { bareLines } from '../changes/lines';
 import { shownLines } from '../changes/shown-lines';
 import { isBinary } from '../changes/text-file';
-import type { FileContent } from '../ports';
+import type { FileContent } from '../ports/files';
 import { Problem } from '../problem';
 import { listOf } from '../wording';
 import type { Place } from '../work-area/paths';

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { defineTool } from '../agent/run';
 import { plainText } from '../context/plain-text';
-import type { Message } from '../ports';
+import type { Message } from '../ports/models';
 import { Problem } from '../problem';
 import { count, excerptAround, wordsOf } from '../wording';
 

@@ -8,7 +8,7 @@ import { encodingFor, isNotebook } from '../changes/replace';
 import { rewriteFile } from '../changes/rewrite';
 import { shownLines } from '../changes/shown-lines';
 import { decodeText, encodeNew } from '../changes/text-file';
-import type { FileContent } from '../ports';
+import type { FileContent } from '../ports/files';
 import { Problem } from '../problem';
 import type { Place } from '../work-area/paths';
 import {

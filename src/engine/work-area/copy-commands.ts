@@ -1,5 +1,6 @@
 import type { Host } from '../host';
-import type { Copy, DiskChange, FileContent } from '../ports';
+import type { FileContent } from '../ports/files';
+import type { Copy, DiskChange } from '../ports/snapshots';
 import { messageOf, Problem } from '../problem';
 import { confinementOf } from '../shell/sandbox';
 import { TimeLimit, withTimeLimit } from '../stopping';

@@ -1,5 +1,5 @@
 import nativePath, { type PlatformPath } from 'node:path';
-import type { Root } from '../ports';
+import type { Root } from '../ports/files';
 import { Problem } from '../problem';
 
 /** Searches and listings leave these out. */

@@ -1,5 +1,5 @@
 import path from 'node:path';
-import type { Mirrored } from '../ports';
+import type { Mirrored } from '../ports/snapshots';
 
 /** `/app` is not named by `src/app` or `/app-old`, but it is by `-I/app` and `file:///app`. */
 const STARTS_A_PATH = String.raw`(?:(?<![\p{L}\p{N}_.~*})\]-])|(?<=(?:^|\s)-[A-Za-z]))`;

@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { Minimatch, minimatch } from 'minimatch';
 import type { Host } from '../host';
-import type { LineMatch, SearchArea } from '../ports';
+import type { LineMatch, SearchArea } from '../ports/files';
 import { TimeLimit, withTimeLimit } from '../stopping';
 import { type Place, SKIPPED_FOLDERS } from './paths';
 import type { WorkArea } from './work-area';

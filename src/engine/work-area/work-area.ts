@@ -1,6 +1,7 @@
 import type { Edit } from '../changes/edit';
 import type { Landing } from '../changes/landing';
-import type { Command, FileContent, FileInfo, FolderEntry } from '../ports';
+import type { FileContent, FileInfo, FolderEntry } from '../ports/files';
+import type { Command } from '../ports/shell';
 
 export interface AgentCommand extends Omit<Command, 'confinement'> {
   sessionId: string;

@@ -6,7 +6,7 @@ import type { Landing } from '../changes/landing';
 import type { Review } from '../changes/review';
 import type { Writer } from '../changes/writer';
 import type { Host } from '../host';
-import type { FileContent, FileInfo, FolderEntry } from '../ports';
+import type { FileContent, FileInfo, FolderEntry } from '../ports/files';
 import type { ChatLog } from '../session/log';
 import { confinementOf } from '../shell/sandbox';
 import { TimeLimit, wasInterrupted, withTimeLimit } from '../stopping';

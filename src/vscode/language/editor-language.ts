@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Language } from '../../engine/ports';
+import type { Language } from '../../engine/ports/editor';
 import { messageOf, Problem } from '../../engine/problem';
 import type { LineRange, Position, SourceLine } from '../../protocol/language';
 import { fileOf } from '../folders';

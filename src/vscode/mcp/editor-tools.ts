@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import type { Mcp } from '../../engine/ports';
+import type { Mcp } from '../../engine/ports/mcp';
 import { untilSettled } from '../../engine/stopping';
 import type { McpContent, McpResult, McpTool } from '../../protocol/mcp';
 

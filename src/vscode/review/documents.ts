@@ -1,7 +1,7 @@
 import * as vscode from 'vscode';
 import { partsIn } from '../../engine/changes/scope';
 import { displayText, isBinary } from '../../engine/changes/text-file';
-import type { FileContent } from '../../engine/ports';
+import type { FileContent } from '../../engine/ports/files';
 import { Problem } from '../../engine/problem';
 import type { CurrentChat } from '../current-chat';
 import { fileOf } from '../folders';

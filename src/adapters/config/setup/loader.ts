@@ -1,7 +1,8 @@
 import type { Stats } from 'node:fs';
 import path from 'node:path';
 import { holdsSecrets } from '../../../engine/permissions/sensitive';
-import type { Root, SetupFiles, Trust } from '../../../engine/ports';
+import type { Root } from '../../../engine/ports/files';
+import type { SetupFiles, Trust } from '../../../engine/ports/setup';
 import { BadLine, messageOf } from '../../../engine/problem';
 import { Action } from '../../../protocol/permissions';
 import { emptySetup, type Setup } from '../../../protocol/setup';

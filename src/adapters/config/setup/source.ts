@@ -1,4 +1,4 @@
-import type { Trust } from '../../../engine/ports';
+import type { Trust } from '../../../engine/ports/setup';
 import type { Dialect, Setup } from '../../../protocol/setup';
 
 /** One file that was found, as a reader gets it. */

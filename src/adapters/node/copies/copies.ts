@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
-import type { Copies, Copy, Mirrored } from '../../../engine/ports';
+import type { Copies, Copy, Mirrored } from '../../../engine/ports/snapshots';
 import { Relocation } from '../../../engine/work-area/relocation';
 import { newId } from '../../../protocol/ids';
 import { statOf } from '../disk';

@@ -1,7 +1,8 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { changesNothing } from '../../../engine/changes/edit';
-import type { DiskChange, FileContent, Mirrored, Scan } from '../../../engine/ports';
+import type { FileContent } from '../../../engine/ports/files';
+import type { DiskChange, Mirrored, Scan } from '../../../engine/ports/snapshots';
 import { Problem } from '../../../engine/problem';
 import { listOf } from '../../../engine/wording';
 import { Relocation } from '../../../engine/work-area/relocation';

@@ -1,4 +1,4 @@
-import type { WorkKind } from '../../ports';
+import type { WorkKind } from '../../ports/git';
 
 /** What a command would do, judged on its text. Rules and approvals decide what follows from it. */
 export interface Analysis {

@@ -1,4 +1,4 @@
-import type { SyntaxNode } from '../../ports';
+import type { SyntaxNode } from '../../ports/shell';
 import { NotUnderstood, UNPARSED } from './invocation';
 
 /** One command of a script, with the operator that ends it. */

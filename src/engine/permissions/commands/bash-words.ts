@@ -1,5 +1,5 @@
 import { braceExpand } from 'minimatch';
-import type { SyntaxNode } from '../../ports';
+import type { SyntaxNode } from '../../ports/shell';
 import { expect } from './bash-syntax';
 import { LIMITS, NotUnderstood, TOO_LARGE } from './invocation';
 import type { Surroundings } from './surroundings';

@@ -1,4 +1,4 @@
-import type { SyntaxNode } from '../../ports';
+import type { SyntaxNode } from '../../ports/shell';
 import { checkGaps, expect, hereDocument, isBlank, type Step, stepsOf } from './bash-syntax';
 import { Words } from './bash-words';
 import { type Invocation, LIMITS, NotUnderstood, TOO_LARGE } from './invocation';

@@ -1,4 +1,4 @@
-import type { WorkKind } from '../../ports';
+import type { WorkKind } from '../../ports/git';
 import { Arguments } from './options';
 import { byName, type Doing, type Program } from './program';
 import { patternsAndPaths } from './readers';

@@ -1,4 +1,4 @@
-import type { SyntaxNode } from '../../ports';
+import type { SyntaxNode } from '../../ports/shell';
 import { type Invocation, LIMITS, NotUnderstood, TOO_LARGE, UNPARSED } from './invocation';
 import { enter, type Surroundings, union } from './surroundings';
 

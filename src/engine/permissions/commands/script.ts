@@ -1,4 +1,4 @@
-import type { Shell } from '../../ports';
+import type { Shell } from '../../ports/shell';
 import type { Analysis, Part } from './analysis';
 import { BashScript } from './bash';
 import { cmdletDoing } from './cmdlets';

@@ -1,5 +1,6 @@
 import type { PlatformPath } from 'node:path';
-import type { Files, Shell, SyntaxNode } from '../../ports';
+import type { Files } from '../../ports/files';
+import type { Shell, SyntaxNode } from '../../ports/shell';
 import { LIMITS, NotUnderstood } from './invocation';
 import type { Sweep } from './program';
 
