@@ -1,6 +1,4 @@
-export function plural(amount: number, noun: string): string {
-  return `${amount.toLocaleString('en-US')} ${noun}${amount === 1 ? '' : 's'}`;
-}
+import { count } from '../src/protocol/count';
 
 export function duration(milliseconds: number): string {
   const seconds = Math.max(0, Math.floor(milliseconds / 1000));
@@ -13,9 +11,9 @@ export function timeAgo(time: number, now: number): string {
   const minutes = Math.floor((now - time) / 60_000);
   const hours = Math.floor(minutes / 60);
   if (minutes < 1) return 'just now';
-  if (hours < 1) return `${plural(minutes, 'minute')} ago`;
-  if (hours < 24) return `${plural(hours, 'hour')} ago`;
-  if (hours < 7 * 24) return `${plural(Math.floor(hours / 24), 'day')} ago`;
+  if (hours < 1) return `${count(minutes, 'minute')} ago`;
+  if (hours < 24) return `${count(hours, 'hour')} ago`;
+  if (hours < 7 * 24) return `${count(Math.floor(hours / 24), 'day')} ago`;
   return new Date(time).toLocaleDateString(undefined, { dateStyle: 'medium' });
 }
 

@@ -1,6 +1,7 @@
 import type { Chat } from '../engine/chat';
 import { agentName } from '../engine/session/names';
-import { clip, count } from '../engine/wording';
+import { clip } from '../engine/wording';
+import { count } from '../protocol/count';
 import { familyOf, spending } from '../protocol/spending';
 import type { SessionView } from '../protocol/view';
 

@@ -2,7 +2,7 @@ import type { Chat } from '../engine/chat';
 import { listMemories, MEMORY_SCOPES } from '../engine/context/memory';
 import type { Ports } from '../engine/ports';
 import { agentName } from '../engine/session/names';
-import { count } from '../engine/wording';
+import { count } from '../protocol/count';
 import { print, printJson, printTable } from './output';
 
 /** `/context` */

@@ -1,5 +1,6 @@
 import type { Chat } from '../engine/chat';
-import { count, firstLine } from '../engine/wording';
+import { firstLine } from '../engine/wording';
+import { count } from '../protocol/count';
 import type { BusEvent, EventOf } from '../protocol/events';
 import { chipLabel } from '../protocol/mentions';
 import type { TeamMessage, Todo } from '../protocol/team';

@@ -1,6 +1,6 @@
 import type { Home } from '../adapters/node/home';
 import { measureStorage, megabytes, removeUndoData, tidySnapshots } from '../adapters/node/usage';
-import { count } from '../engine/wording';
+import { count } from '../protocol/count';
 import { print, printJson, printTable, tell } from './output';
 
 const DAY_MS = 86_400_000;

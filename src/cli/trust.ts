@@ -1,5 +1,6 @@
 import type { Host } from '../engine/host';
-import { count, listOf } from '../engine/wording';
+import { listOf } from '../engine/wording';
+import { count } from '../protocol/count';
 import { Keyboard } from './keyboard';
 import { print, tell } from './output';
 

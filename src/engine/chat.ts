@@ -1,5 +1,6 @@
 import type { EditingMode } from '../protocol/changes';
 import { type Chip, type Draft, MOST_CHIPS } from '../protocol/chips';
+import { count } from '../protocol/count';
 import { LOG_VERSION } from '../protocol/events';
 import { draftOf } from '../protocol/mentions';
 import type { Effort } from '../protocol/models';
@@ -33,7 +34,6 @@ import { Stop } from './stopping';
 import { Budgets } from './team/budgets';
 import { startSession } from './team/spawn';
 import { Tree } from './team/tree';
-import { count } from './wording';
 import { Workspace } from './work-area/workspace';
 
 export interface ChatChoices {

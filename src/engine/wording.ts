@@ -1,10 +1,3 @@
-export function count(amount: number, noun: string, plural = `${noun}s`): string {
-  // The locale data takes long to load, and a small whole number needs none.
-  const isPlain = Number.isInteger(amount) && amount < 1000;
-  const written = isPlain ? amount : amount.toLocaleString('en-US', { maximumFractionDigits: 6 });
-  return `${written} ${amount === 1 ? noun : plural}`;
-}
-
 /** Cuts on a whole character, since providers reject half of a surrogate pair. */
 export function clip(text: string, length: number): string {
   return text.length <= length ? text : `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, '')}…`;

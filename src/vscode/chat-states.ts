@@ -1,5 +1,5 @@
 import type { Chat } from '../engine/chat';
-import { count } from '../engine/wording';
+import { count } from '../protocol/count';
 import { spending } from '../protocol/spending';
 
 /** How many approvals, questions and previews wait for the user. */

@@ -1,6 +1,6 @@
 import * as vscode from 'vscode';
 import { measureStorage, megabytes, removeUndoData, tidySnapshots } from '../adapters/node/usage';
-import { count } from '../engine/wording';
+import { count } from '../protocol/count';
 import type { EditorParts } from './engine';
 
 /** Shows what Tutti keeps on disk, and removes what the user ticks. */

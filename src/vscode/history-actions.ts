@@ -3,7 +3,7 @@ import os from 'node:os';
 import path from 'node:path';
 import * as vscode from 'vscode';
 import type { Chats } from '../engine/chats';
-import { count } from '../engine/wording';
+import { count } from '../protocol/count';
 import type { HistoryRequest } from '../protocol/history';
 import type { ChatSummary } from '../protocol/view';
 import type { CurrentChat } from './current-chat';

@@ -1,7 +1,8 @@
 import * as vscode from 'vscode';
 import type { Chat } from '../engine/chat';
 import { agentName } from '../engine/session/names';
-import { count, firstLine } from '../engine/wording';
+import { firstLine } from '../engine/wording';
+import { count } from '../protocol/count';
 import type { Approval } from '../protocol/events';
 import { type Always, grantText } from '../protocol/permissions';
 import { spelledOut } from '../protocol/unseen';

@@ -1,5 +1,6 @@
 import type { Plan } from '../engine/plans/plans';
-import { count, firstLine, listOf } from '../engine/wording';
+import { firstLine, listOf } from '../engine/wording';
+import { count } from '../protocol/count';
 import type { NodeState } from '../protocol/team';
 import type { CurrentChat } from './current-chat';
 import { pickOne } from './picking';

@@ -1,5 +1,5 @@
 import * as vscode from 'vscode';
-import { count } from '../engine/wording';
+import { count } from '../protocol/count';
 import { activityOf, questionsIn, spendingOf, titleOf } from './chat-states';
 import type { CurrentChat } from './current-chat';
 

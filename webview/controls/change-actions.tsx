@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
 import type { Scope } from '../../src/protocol/changes';
+import { count } from '../../src/protocol/count';
 import { ask } from '../host';
-import { plural } from '../wording';
 import { Icon } from './icon';
 import { Button, IconButton } from './toolkit';
 
@@ -12,11 +12,11 @@ export function ChangeActions({ files, scope, owner }: { files: number; scope: S
     <span class="actions">
       <Button
         look="quiet"
-        label={`View ${owner}'s changes to ${plural(files, 'file')}`}
+        label={`View ${owner}'s changes to ${count(files, 'file')}`}
         onClick={() => ask({ type: 'showChanges', scope })}
       >
         <Icon name="diff-multiple" />
-        {plural(files, 'file')}
+        {count(files, 'file')}
       </Button>
       <IconButton icon="discard" label={`Revert ${owner}'s changes`} onClick={() => ask({ type: 'revert', scope })} />
     </span>

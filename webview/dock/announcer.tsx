@@ -1,7 +1,7 @@
 import type { VNode } from 'preact';
+import { count } from '../../src/protocol/count';
 import type { Chat } from '../state/chat';
 import { useChat } from '../state/context';
-import { plural } from '../wording';
 
 const LONGEST_ANSWER = 500;
 
@@ -17,7 +17,7 @@ export function Announcer(): VNode {
 function announcement(chat: Chat): string {
   const { approvals, previews, busy } = chat.status.value;
   const waiting = approvals.length + previews.filter(({ open }) => open).length;
-  if (waiting) return `Tutti needs ${plural(waiting, 'decision')} from you.`;
+  if (waiting) return `Tutti needs ${count(waiting, 'decision')} from you.`;
   if (busy) return 'Tutti is working.';
   const last = chat.transcriptOf(chat.id).value.findLast((row) => row.value.kind !== 'closing')?.value;
   if (last?.kind === 'notice') return last.text;

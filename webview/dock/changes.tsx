@@ -1,12 +1,13 @@
 import type { VNode } from 'preact';
 import type { Scope } from '../../src/protocol/changes';
+import { count } from '../../src/protocol/count';
 import type { ChangedFile } from '../../src/protocol/view';
 import { Disclosure } from '../controls/disclosure';
 import { LineCounts } from '../controls/line-counts';
 import { IconButton } from '../controls/toolkit';
 import { ask } from '../host';
 import { useChat, useFold } from '../state/context';
-import { dotted, plural } from '../wording';
+import { dotted } from '../wording';
 import { FileLine } from './file-line';
 
 const ALL: Scope = { kind: 'all' };
@@ -22,7 +23,7 @@ export function Changes(): VNode | null {
       <div class="bar">
         {changes.length ? (
           <Disclosure fold={fold}>
-            <span class="clipped">{plural(changes.length, 'file')} changed</span>{' '}
+            <span class="clipped">{count(changes.length, 'file')} changed</span>{' '}
             <LineCounts added={total('added')} removed={total('removed')} />
           </Disclosure>
         ) : (

@@ -1,7 +1,7 @@
 import './meter.css';
 import type { VNode } from 'preact';
+import { count } from '../../src/protocol/count';
 import type { SessionView } from '../../src/protocol/view';
-import { plural } from '../wording';
 
 const NEARLY_FULL_PERCENT = 70;
 
@@ -10,7 +10,7 @@ export function Meter({ session }: { session: SessionView | undefined }): VNode 
   if (!session?.context.window) return null;
   const { tokens, window } = session.context;
   const percent = Math.round((100 * tokens) / window);
-  const amount = `${tokens.toLocaleString('en-US')} of ${plural(window, 'token')}`;
+  const amount = `${tokens.toLocaleString('en-US')} of ${count(window, 'token')}`;
   return (
     <div
       class="caption context-meter"

@@ -1,12 +1,12 @@
 import type { VNode } from 'preact';
 import type { Scope } from '../../src/protocol/changes';
+import { count } from '../../src/protocol/count';
 import type { PreviewView } from '../../src/protocol/view';
 import { Icon } from '../controls/icon';
 import { Button, IconButton } from '../controls/toolkit';
 import { ask } from '../host';
 import { PlanVerdict } from '../plans/verdict';
 import { useChat } from '../state/context';
-import { plural } from '../wording';
 import { Decision, useReason } from './decision';
 import { FileLine } from './file-line';
 
@@ -39,7 +39,7 @@ export function PreviewCard({ preview: { id: previewId, files } }: { preview: Pr
   const undecided = authorsOf(files.filter(({ verdict }) => verdict === 'open'));
   const heading = (
     <>
-      <strong>Review changes to {plural(files.length, 'file')}</strong>
+      <strong>Review changes to {count(files.length, 'file')}</strong>
       <IconButton
         icon="diff-multiple"
         label="View the preview"

@@ -1,12 +1,13 @@
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { count } from '../../src/protocol/count';
 import type { HistoryRequest } from '../../src/protocol/history';
 import type { ChatSummary } from '../../src/protocol/view';
 import { TextInput } from '../controls/text-input';
 import { IconButton } from '../controls/toolkit';
 import { ask } from '../host';
 import { Notice } from '../transcript/notice';
-import { dotted, plural, timeAgo } from '../wording';
+import { dotted, timeAgo } from '../wording';
 import { BackBar } from './back-bar';
 
 interface HistoryProps {
@@ -77,7 +78,7 @@ function Entry({ chat, isCurrent, onOpen }: { chat: ChatSummary; isCurrent: bool
         <span class="caption">
           {dotted(
             isAtWork ? 'at work' : timeAgo(updatedAt, Date.now()),
-            changedFiles > 0 && `${plural(changedFiles, 'file')} changed`,
+            changedFiles > 0 && `${count(changedFiles, 'file')} changed`,
           )}
         </span>{' '}
         {problem && <span class="history-problem">{problem}</span>}

@@ -1,12 +1,12 @@
 import './trust.css';
 import type { VNode } from 'preact';
 import { useState } from 'preact/hooks';
+import { count } from '../../src/protocol/count';
 import type { TrustView } from '../../src/protocol/trust';
 import { ExactText } from '../controls/exact-text';
 import { Icon } from '../controls/icon';
 import { Button } from '../controls/toolkit';
 import { ask } from '../host';
-import { plural } from '../wording';
 
 /** What the project ships that waits for the user. It can be approved only while it is shown whole, as it now stands. */
 export function TrustCard({ trust: { isRestricted, waiting } }: { trust: TrustView }): VNode | null {
@@ -22,7 +22,7 @@ export function TrustCard({ trust: { isRestricted, waiting } }: { trust: TrustVi
         <Icon name="shield" />
         {isRestricted
           ? 'In Restricted Mode Tutti only reads and answers.'
-          : `This project ships ${plural(ids.length, 'item')} that Tutti skips until you approve.`}
+          : `This project ships ${count(ids.length, 'item')} that Tutti skips until you approve.`}
       </div>
       {isOpen && (
         <ul>

@@ -1,12 +1,13 @@
 import './closing.css';
 import type { VNode } from 'preact';
+import { count } from '../../src/protocol/count';
 import { spending } from '../../src/protocol/spending';
 import type { Closing } from '../../src/protocol/view';
 import { ExactText } from '../controls/exact-text';
 import { Icon } from '../controls/icon';
 import { ask } from '../host';
 import { useChat } from '../state/context';
-import { dotted, duration, plural } from '../wording';
+import { dotted, duration } from '../wording';
 
 /** What a request really came to, from the log and not from the model's words. */
 export function ClosingSummary({ closing }: { closing: Closing }): VNode {
@@ -25,7 +26,7 @@ export function ClosingSummary({ closing }: { closing: Closing }): VNode {
           onClick={() => ask({ type: 'showChanges', scope: { kind: 'request', requestId } })}
         >
           <Icon name="diff-multiple" />
-          <strong>{plural(files.length, 'file')} changed</strong>
+          <strong>{count(files.length, 'file')} changed</strong>
           <span class="clipped">{names}</span>
         </button>
       )}

@@ -1,6 +1,6 @@
 import type { Signal } from '@preact/signals';
+import { count } from '../../src/protocol/count';
 import type { Row } from '../../src/protocol/view';
-import { plural } from '../wording';
 
 /** Tools that only look at the code, with what a call counts as. */
 const LOOKS: Record<string, 'read' | 'search'> = { read: 'read', glob: 'search', grep: 'search', language: 'search' };
@@ -44,7 +44,7 @@ export function foldRuns(rows: readonly Signal<Row>[], isOpen: (id: string) => b
 export function describeRun(rows: readonly Row[]): string {
   const files = new Set(rows.flatMap((row) => (row.kind === 'tool' && lookOf(row) === 'read' ? row.subject : [])));
   const searches = rows.filter((row) => lookOf(row) === 'search').length;
-  const often = ['', 'once', 'twice'][searches] ?? plural(searches, 'time');
+  const often = ['', 'once', 'twice'][searches] ?? count(searches, 'time');
   if (!files.size) return `Searched ${often}`;
-  return `Read ${plural(files.size, 'file')}${often && `, searched ${often}`}`;
+  return `Read ${count(files.size, 'file')}${often && `, searched ${often}`}`;
 }

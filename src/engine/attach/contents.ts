@@ -1,4 +1,5 @@
 import type { Attached, Chip } from '../../protocol/chips';
+import { count } from '../../protocol/count';
 import type { Seat } from '../agent/run';
 import { unifiedDiff } from '../changes/excerpts';
 import { diffLines } from '../changes/line-diff';
@@ -12,7 +13,6 @@ import { Problem } from '../problem';
 import { Stopwatch } from '../team/stopwatch';
 import { attachmentOf } from '../tools/attachments';
 import { read } from '../tools/read';
-import { count } from '../wording';
 import { PrivateCopy } from '../work-area/private-copy';
 
 export type Content = Omit<Attached, 'chip' | 'mentioned'>;

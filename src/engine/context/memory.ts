@@ -1,9 +1,10 @@
 import path from 'node:path';
+import { count } from '../../protocol/count';
 import type { Run } from '../agent/run';
 import { displayText } from '../changes/text-file';
 import type { Ports } from '../ports';
 import type { MemoryScope } from '../ports/storage';
-import { count, firstLine } from '../wording';
+import { firstLine } from '../wording';
 
 export const MEMORY_SCOPES = ['project', 'user'] as const satisfies MemoryScope[];
 

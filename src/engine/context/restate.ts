@@ -1,8 +1,9 @@
+import { count } from '../../protocol/count';
 import type { Run } from '../agent/run';
 import { partsOf } from '../changes/parts';
 import { type Plan, whyNotRun } from '../plans/plans';
 import type { Conversation, Passage } from '../session/conversation';
-import { count, defused, firstLine, listOf } from '../wording';
+import { defused, firstLine, listOf } from '../wording';
 import { showNotes } from './notes';
 import { BYTES_PER_TOKEN, tokensIn } from './tokens';
 import { withoutMiddle } from './truncate';

@@ -1,9 +1,9 @@
+import { count } from '../../protocol/count';
 import type { Reply } from '../../protocol/replies';
 import type { Run } from '../agent/run';
 import { Overflow, Problem, WindowShrank } from '../problem';
 import type { Session } from '../session/session';
 import { RuleFeed } from '../setup/rule-feed';
-import { count } from '../wording';
 import { compact, type Occasion, prune, type Sizes } from './compaction';
 import { dropAttachments } from './epoch';
 import { shareNotes } from './notes';

@@ -1,5 +1,5 @@
+import { count } from '../../protocol/count';
 import type { Seat } from '../agent/run';
-import { count } from '../wording';
 import { BYTES_PER_TOKEN } from './tokens';
 
 export const MOST_OUTPUT_LINES = 2000;

@@ -1,9 +1,10 @@
+import { count } from '../../protocol/count';
 import type { Diagnostic } from '../../protocol/language';
 import type { Run } from '../agent/run';
 import type { Edit } from '../changes/edit';
 import type { Landing } from '../changes/landing';
 import { shownLines } from '../changes/shown-lines';
-import { clip, count } from '../wording';
+import { clip } from '../wording';
 import type { WorkspacePaths } from '../work-area/paths';
 
 const MOST_FILES = 20;

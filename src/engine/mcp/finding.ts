@@ -1,10 +1,11 @@
 // How an agent learns of MCP tools. None is ever in its tool list, so a server's changes never alter a request's start.
 import MiniSearch from 'minisearch';
+import { count } from '../../protocol/count';
 import type { Run, Seat, Tool } from '../agent/run';
 import { messageOf } from '../problem';
 import { untilSettled } from '../stopping';
 import { describeTool } from '../tools/specs';
-import { clip, count, defused, firstLine, listOf } from '../wording';
+import { clip, defused, firstLine, listOf } from '../wording';
 import { fullName, plain } from './names';
 import type { ToolSource } from './server';
 import { reach, sourcesOf, toolsFor } from './tools';

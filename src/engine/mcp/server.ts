@@ -1,10 +1,11 @@
 import { createHash } from 'node:crypto';
+import { count } from '../../protocol/count';
 import { type McpDefinition, type McpInput, McpOffer, type McpState, type McpTarget } from '../../protocol/mcp';
 import type { Ports } from '../ports';
 import type { McpConnection } from '../ports/mcp';
 import { messageOf, Problem } from '../problem';
 import { TimeLimit, untilSettled, withTimeLimit } from '../stopping';
-import { clip, count, defused } from '../wording';
+import { clip, defused } from '../wording';
 import { NeedsUser } from './needs-user';
 import { SessionLost } from './session-lost';
 import { targetOf, variablesIn } from './variables';

@@ -1,9 +1,10 @@
 // Connecting a provider, as both hosts do it.
+
+import { count } from '../../protocol/count';
 import { idOf, type ProviderOffer, providerOf } from '../../protocol/models';
 import type { Ports } from '../ports';
 import type { ModelListing, Provider } from '../ports/models';
 import { ModelProblem, Problem } from '../problem';
-import { count } from '../wording';
 import { builtInFacts } from './catalogue';
 import { CHEAP } from './chains';
 import { Patience } from './patience';

@@ -1,4 +1,5 @@
 import path from 'node:path';
+import { count } from '../../protocol/count';
 import type { PlanNode } from '../../protocol/team';
 import type { Seat } from '../agent/run';
 import { displayText } from '../changes/text-file';
@@ -6,7 +7,6 @@ import { isPlanFile } from '../permissions/rights';
 import { messageOf, Problem } from '../problem';
 import { categoryNamed } from '../roles/categories';
 import { delegatesOf, findRole, leads, pick, type Role } from '../roles/roles';
-import { count } from '../wording';
 import { faultIn } from './graph';
 import { parsePlanFile } from './plan-file';
 

@@ -1,9 +1,11 @@
 // How an agent learns of the agents and skills in files. The list is a message, so a change to it is only appended.
+
+import { count } from '../../protocol/count';
 import type { Run } from '../agent/run';
 import { carriersOf } from '../plans/proofreading';
 import { categories } from '../roles/categories';
 import { callableBy } from '../team/assignment';
-import { clip, count, defused } from '../wording';
+import { clip, defused } from '../wording';
 import { SKILL, skillsOf } from './skills';
 
 const KEY = 'library';

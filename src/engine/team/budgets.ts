@@ -1,10 +1,10 @@
+import { count } from '../../protocol/count';
 import type { Budget, Settings } from '../../protocol/settings';
 import { Measure } from '../../protocol/team';
 import type { Approvals } from '../permissions/approvals';
 import { Problem } from '../problem';
 import type { ChatLog } from '../session/log';
 import { untilSettled } from '../stopping';
-import { count } from '../wording';
 import { Stopwatch } from './stopwatch';
 
 type Amounts = Record<Measure, number>;

@@ -1,8 +1,9 @@
+import { count } from '../../protocol/count';
 import type { Outcome } from '../../protocol/events';
 import { exactCost } from '../../protocol/spending';
 import type { Session } from '../session/session';
 import type { Deed } from '../session/task-record';
-import { clip, count, firstLine, listOf } from '../wording';
+import { clip, firstLine, listOf } from '../wording';
 
 const MOST_COMMANDS = 6;
 

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { count } from '../../protocol/count';
 import { defineTool } from '../agent/run';
 import { load } from '../changes/edit';
 import { unifiedDiff } from '../changes/excerpts';
@@ -6,7 +7,6 @@ import { diffLines } from '../changes/line-diff';
 import { byFile, partsOf } from '../changes/parts';
 import { shownLines } from '../changes/shown-lines';
 import { PathRules } from '../permissions/path-rules';
-import { count } from '../wording';
 
 const MOST_LINES_OF_FILE = 2000;
 

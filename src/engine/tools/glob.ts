@@ -1,8 +1,8 @@
 import { Minimatch } from 'minimatch';
 import * as z from 'zod';
+import { count } from '../../protocol/count';
 import { defineTool } from '../agent/run';
 import { PathRules } from '../permissions/path-rules';
-import { count } from '../wording';
 import { AreaSearch } from '../work-area/search';
 import { searchPlaces, searchText } from './search-places';
 

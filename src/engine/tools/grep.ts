@@ -1,12 +1,13 @@
 import { Minimatch } from 'minimatch';
 import * as z from 'zod';
+import { count } from '../../protocol/count';
 import { MEGABYTE } from '../../protocol/settings';
 import { defineTool, type ToolContext } from '../agent/run';
 import { bareLines } from '../changes/lines';
 import { byFile } from '../changes/parts';
 import { displayText } from '../changes/text-file';
 import { PathRules } from '../permissions/path-rules';
-import { clip, count } from '../wording';
+import { clip } from '../wording';
 import { AreaSearch } from '../work-area/search';
 import { searchPlaces, searchText } from './search-places';
 

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { count } from '../../protocol/count';
 import { newId } from '../../protocol/ids';
 import type { PlanNode } from '../../protocol/team';
 import { defineTool, type ToolContext } from '../agent/run';
@@ -6,7 +7,6 @@ import { displayText } from '../changes/text-file';
 import { carryOutPlan, interruptedOrder } from '../plans/carry-out';
 import { type PlanFile, parsePlanFile } from '../plans/plan-file';
 import { Problem } from '../problem';
-import { count } from '../wording';
 import { placeOf, readExisting } from './file-access';
 import { Needs } from './task';
 

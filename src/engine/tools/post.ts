@@ -1,8 +1,8 @@
 import * as z from 'zod';
+import { count } from '../../protocol/count';
 import { defineTool } from '../agent/run';
 import { Problem } from '../problem';
 import { ChannelName, isProductChannel, MessageText, MOST_POSTS, MOST_UNREAD } from '../team/channels';
-import { count } from '../wording';
 
 export const post = defineTool({
   name: 'post',

@@ -1,11 +1,12 @@
 import * as z from 'zod';
+import { count } from '../../protocol/count';
 import { defineTool, type ToolContext, type ToolOutput } from '../agent/run';
 import { bareLines } from '../changes/lines';
 import { encodingFor, isNotebook } from '../changes/replace';
 import { displayText } from '../changes/text-file';
 import { MOST_OUTPUT_LINES, outputLimit } from '../context/truncate';
 import { Problem } from '../problem';
-import { clip, count } from '../wording';
+import { clip } from '../wording';
 import type { Place } from '../work-area/paths';
 import { attach } from './attachments';
 import { LONGEST_LINE, placeOf, readExisting, requireText, sighting } from './file-access';

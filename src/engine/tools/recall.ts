@@ -1,9 +1,10 @@
 import * as z from 'zod';
+import { count } from '../../protocol/count';
 import { defineTool } from '../agent/run';
 import { plainText } from '../context/plain-text';
 import type { Message } from '../ports/models';
 import { Problem } from '../problem';
-import { count, excerptAround, wordsOf } from '../wording';
+import { excerptAround, wordsOf } from '../wording';
 
 const MOST_MATCHES = 12;
 const EXCERPT_CHARACTERS = 300;

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { count } from '../../protocol/count';
 import { defineTool, type Tool, type ToolOutput } from '../agent/run';
 import { bareLines } from '../changes/lines';
 import { rewriteFile } from '../changes/rewrite';
@@ -7,7 +8,7 @@ import { beforeStep } from '../hooks/around-calls';
 import { INSTEAD, languageFor, positionOf } from '../language/asking';
 import { permit } from '../permissions/permit';
 import { Problem } from '../problem';
-import { count, listOf } from '../wording';
+import { listOf } from '../wording';
 import { draftEdit, readExisting } from './file-access';
 
 const MOST_FILES = 1000;

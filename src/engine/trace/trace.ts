@@ -1,8 +1,9 @@
+import { count } from '../../protocol/count';
 import type { ChatEvent, EventOf } from '../../protocol/events';
 import { spendingInFull } from '../../protocol/spending';
 import type { Activity, TraceStep, TraceView } from '../../protocol/trace';
 import { isOpen, Previews } from '../changes/previews';
-import { clip, count, firstLine } from '../wording';
+import { clip, firstLine } from '../wording';
 import { LaneRecord, type SpanStep } from './lane';
 
 const LONGEST_TEXT = 2000;

@@ -3,8 +3,8 @@ import type { OtherBranch } from '../../engine/changes/branches';
 import { sameContent } from '../../engine/changes/merge';
 import type { UndoOptions, UndoPlan, UndoResult } from '../../engine/changes/undo';
 import { filesOf } from '../../engine/chat-requests';
-import { count } from '../../engine/wording';
 import type { Scope } from '../../protocol/changes';
+import { count } from '../../protocol/count';
 import type { CurrentChat } from '../current-chat';
 import type { Diffs } from './diffs';
 
