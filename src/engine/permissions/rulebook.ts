@@ -67,6 +67,12 @@ export class Rulebook {
     return this.decide(covers, fallback);
   }
 
+  /** Those of the agents or skills that the tool is not denied. */
+  undenied<Item extends { name: string }>(tool: string, items: Item[]): Item[] {
+    const deniesAny = this.lists.flat().some((rule) => rule.action === 'deny' && isFor(rule, tool));
+    return deniesAny ? items.filter(({ name }) => this.forText(tool, name, ALLOWED).action !== 'deny') : items;
+  }
+
   /** Whether every call of a tool would be denied. `family` is another name by which rules know it. */
   deniesOutright(tool: string, family?: string): boolean {
     const counts = (rule: Rule): boolean =>

@@ -32,12 +32,12 @@ function recordOf(agent: AgentFile, settings: Settings): Wished {
   const { name, mode, description, rights, permissions, tools, delegates, prompt, skills, aliases } = agent;
   const { model, category } = wishedModel(agent, settings);
   return {
-    ...{ name, mode, rights, permissions, tools, delegates, prompt, skills, model },
     summary: description,
     category: category ?? (mode === 'subagent' ? 'standard' : 'deep'),
     takesChatModel: !model && !category,
     maxSteps: agent.maxSteps ?? MOST_STEPS[mode],
     capabilities: { takes: [description], produces: aliases, needs: 'read', notFor: [] },
     origin: agent,
+    ...{ name, mode, rights, permissions, tools, delegates, prompt, skills, model },
   };
 }

@@ -22,7 +22,9 @@ export function roles(settings: Settings): Role[] {
   let all = resolved.get(settings);
   if (!all) {
     all = recordsOf(settings).flatMap((record) => {
-      const { disabled, capabilities, ...own } = settings.roles[record.name] ?? {};
+      const overrides = settings.roles[record.name];
+      if (!overrides && record.origin) return record;
+      const { disabled, capabilities, ...own } = overrides ?? {};
       const category = categoryNamed(own.category ?? record.category, settings).name;
       const takesChatModel = record.takesChatModel && !own.model && !own.category;
       const model = own.category ? undefined : record.model;

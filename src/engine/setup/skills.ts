@@ -1,6 +1,6 @@
 import type { SkillFile } from '../../protocol/setup';
 import type { Run, Seat } from '../agent/run';
-import { ALLOWED, Rulebook } from '../permissions/rulebook';
+import { Rulebook } from '../permissions/rulebook';
 import { messageOf } from '../problem';
 import { clip, defused } from '../wording';
 import { expand } from './expand';
@@ -20,9 +20,7 @@ export function skillsOf(seat: Seat): Loadable[] {
     ...skills.filter(({ forAgents }) => forAgents),
     ...rules.filter(({ scope }) => scope === 'described').map((rule) => ({ ...rule, folder: undefined, allowed: [] })),
   ];
-  if (!all.length) return all;
-  const book = new Rulebook(seat);
-  return all.filter(({ name }) => book.forText(SKILL, name, ALLOWED).action !== 'deny');
+  return new Rulebook(seat).undenied(SKILL, all);
 }
 
 export function keyOf({ name }: Loadable): string {

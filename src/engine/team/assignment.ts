@@ -4,6 +4,7 @@ import type { Rights } from '../../protocol/settings';
 import type { ChatParts, Seat } from '../agent/run';
 import type { Route } from '../models/routing';
 import { judgeTask, settle } from '../permissions/permit';
+import { Rulebook } from '../permissions/rulebook';
 import { Problem } from '../problem';
 import { delegatesOf, pick, type Role } from '../roles/roles';
 import { skillsOf } from '../setup/skills';
@@ -32,7 +33,7 @@ function delegatesAt({ role, depth, chat }: Seat): Role[] {
 }
 
 export function callableBy(seat: Seat): Role[] {
-  return delegatesAt(seat).filter(({ name }) => judgeTask(seat, name).action !== 'deny');
+  return new Rulebook(seat).undenied('task', delegatesAt(seat));
 }
 
 /** Where a role would run in this chat. The author, whose work a critic reviews, is whoever changed a file last. */

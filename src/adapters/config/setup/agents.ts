@@ -23,14 +23,15 @@ export const readAgent: Reader = (source) => {
   const restrictions = restrictionsOf(source, front, mode !== 'subagent', notes);
   const steps = Number(['maxsteps', 'steps', 'maxturns'].map((key) => front.word(key)).find(Boolean));
   for (const key of NOT_READ) if (front.has(key)) notes.push(`The field "${key}" has no effect.`);
+  // Objects that begin with a spread each get a shape of their own in V8, which is slow with hundreds of them.
   const agent: AgentFile = {
-    ...named,
-    ...modelWishOf(front, notes),
-    ...restrictions,
     mode,
     maxSteps: Number.isInteger(steps) && steps > 0 ? steps : undefined,
     skills: front.list('skills').map(slug),
     prompt: front.body || named.description,
+    ...named,
+    ...modelWishOf(front, notes),
+    ...restrictions,
   };
   return { agents: [withTrustedRules(agent, source)] };
 };
@@ -45,6 +46,7 @@ function modeOf({ from }: Source, front: FrontMatter): AgentFile['mode'] {
 
 /** A child is held to its parent's rules as well, so only a lead's own can widen anything. */
 function withTrustedRules(agent: AgentFile, { file, trust, shipped: isShipped }: Source): AgentFile {
+  if (!agent.permissions.length) return agent;
   const shipped = isShipped && agent.mode !== 'subagent';
   const widens = shipped && agent.permissions.some(({ action }) => action === 'allow');
   const effect = `lets the agent ${agent.name} act without asking you`;

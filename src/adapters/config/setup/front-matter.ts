@@ -37,17 +37,21 @@ interface Entry {
  */
 export class FrontMatter {
   readonly body: string;
-  readonly bodyLine: number;
+  private readonly bodyStart: number;
   private readonly entries = new Map<string, Entry>();
 
   constructor(
     private readonly file: string,
-    text: string,
+    private readonly text: string,
   ) {
     const start = this.readHead(text);
     const body = text.slice(start).trimStart();
-    this.bodyLine = lineAt(text, text.length - body.length);
+    this.bodyStart = text.length - body.length;
     this.body = body.trimEnd();
+  }
+
+  get bodyLine(): number {
+    return lineAt(this.text, this.bodyStart);
   }
 
   get isEmpty(): boolean {
@@ -69,6 +73,7 @@ export class FrontMatter {
 
   /** A name or a choice, without any comment after it. Of a list, the first. */
   word(key: string): string {
+    if (!this.entries.has(key)) return '';
     const value = this.value(key);
     if (typeof value === 'string') return value.trim();
     const [first] = Array.isArray(value) ? value : [value];
@@ -92,6 +97,7 @@ export class FrontMatter {
 
   /** As YAML reads it, with every scalar as text. What YAML rejects is given as text. */
   value(key: string): Value {
+    if (!this.entries.has(key)) return '';
     const raw = this.raw(key);
     if (!raw || (/^[\w ,./*-]*$/.test(raw) && !raw.startsWith('- '))) return raw;
     if (SIMPLY_QUOTED.test(raw)) return raw.slice(1, -1);
@@ -140,15 +146,18 @@ export class FrontMatter {
   private split(lines: string[], firstLine: number, indent: number): void {
     let open: Entry | undefined;
     let isProse = false;
-    for (const [index, whole] of lines.entries()) {
+    let number = firstLine - 1;
+    for (const whole of lines) {
+      number++;
       const line = indent ? whole.replace(new RegExp(`^[ \t]{0,${indent}}`), '') : whole;
       if (line.startsWith('#')) continue;
       const mayStray = !open || /^\S/.test(line) || SCALAR.test(open.raw);
-      const [prefix = '', written = ''] = KEY.exec(line) ?? (mayStray ? STRAY_KEY.exec(line) : null) ?? [];
+      const match = KEY.exec(line) ?? (mayStray ? STRAY_KEY.exec(line) : null);
+      const written = match?.[1] ?? '';
       const key = plain(written);
       const goesOn = isProse && !SURE_KEY.test(key) && (/^[A-Z]/.test(written) || SPEAKER.test(key));
       if (key && !goesOn) {
-        open = { written, line: firstLine + index, raw: line.slice(prefix.length) };
+        open = { written, line: number, raw: line.slice(match?.[0].length) };
         isProse = key === 'description';
         this.entries.set(key, open);
       } else if (open) open.raw += `\n${line}`;

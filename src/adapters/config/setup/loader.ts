@@ -11,7 +11,7 @@ import { topOfRepository } from '../../node/repository';
 import { readText } from '../text';
 import { PLACES } from './places';
 import type { Base, Place, Source } from './source';
-import { type Found, filesAt } from './walk';
+import { type Found, walk } from './walk';
 
 type Part = Partial<Setup>;
 
@@ -121,10 +121,11 @@ export class SetupLoader implements SetupFiles {
     for (const site of sites) {
       const onFault = (file: string, error: unknown): void =>
         void parts.push(this.cached(site.place, file, messageOf(error), () => faultOf(file, error)));
-      for (const found of filesAt(site.folder, site.place, onFault)) {
+      const onFile = (found: Found): void => {
         const stamp = `${found.real} ${versionOf(found.stat)}`;
         parts.push(this.cached(site.place, found.file, stamp, (dependOn) => this.readOne(site, found, dependOn)));
-      }
+      };
+      walk(site.folder, site.place, onFile, onFault);
     }
     return parts;
   }

@@ -10,6 +10,8 @@ const MARKDOWN = /\.md$/i;
 /** In lower case, it is likelier a command that writes one. */
 const NOT_README = /(?<!(^|\/)README)\.[mM][dD]$/;
 const SKILL = /\/SKILL\.md$/i;
+const USUAL = ['agents', 'skills', 'commands'];
+const EITHER_NUMBER = [...USUAL, 'agent', 'skill', 'command'];
 
 /** These also count in the folders inside a project. */
 const NESTING_RULES: Row[] = [
@@ -39,46 +41,32 @@ const RULES: Row[] = [
   ['copilot', 'home', '.copilot/instructions', /\.instructions\.md$/i],
 ];
 
-const AGENTS: Row[] = [
-  ['tutti', 'project', '.tutti/agents', NOT_README],
-  ['claude', 'project', '.claude/agents', NOT_README],
-  ['opencode', 'project', '.opencode/agents', NOT_README],
-  ['opencode', 'project', '.opencode/agent', NOT_README],
-  ['copilot', 'project', '.github/agents', NOT_README],
-  ['copilot', 'project', '.github/chatmodes', NOT_README],
-  ['tutti', 'tutti', 'agents', NOT_README],
-  ['claude', 'claude', 'agents', NOT_README],
-  ['opencode', 'config', 'opencode/agents', NOT_README],
-  ['opencode', 'config', 'opencode/agent', NOT_README],
-  ['copilot', 'home', '.copilot/agents', NOT_README],
+/** Each tool's own folder, with the names that it gives to its folders of agents, skills and commands. */
+const FOLDERS: [from: Dialect, base: Base, path: string, names: string[]][] = [
+  ['tutti', 'project', '.tutti', USUAL],
+  ['claude', 'project', '.claude', USUAL],
+  ['shared', 'project', '.agents', ['skills']],
+  ['opencode', 'project', '.opencode', EITHER_NUMBER],
+  ['copilot', 'project', '.github', ['agents', 'chatmodes', 'skills', 'prompts']],
+  ['tutti', 'tutti', '.', USUAL],
+  ['claude', 'claude', '.', USUAL],
+  ['shared', 'home', '.agents', ['skills']],
+  ['opencode', 'config', 'opencode', EITHER_NUMBER],
+  ['copilot', 'home', '.copilot', ['agents', 'skills']],
 ];
 
-const SKILLS: Row[] = [
-  ['tutti', 'project', '.tutti/skills', SKILL],
-  ['claude', 'project', '.claude/skills', SKILL],
-  ['shared', 'project', '.agents/skills', SKILL],
-  ['opencode', 'project', '.opencode/skills', SKILL],
-  ['opencode', 'project', '.opencode/skill', SKILL],
-  ['copilot', 'project', '.github/skills', SKILL],
-  ['tutti', 'tutti', 'skills', SKILL],
-  ['claude', 'claude', 'skills', SKILL],
-  ['shared', 'home', '.agents/skills', SKILL],
-  ['opencode', 'config', 'opencode/skills', SKILL],
-  ['opencode', 'config', 'opencode/skill', SKILL],
-  ['copilot', 'home', '.copilot/skills', SKILL],
+const KINDS: [names: string[], files: RegExp, read: Reader][] = [
+  [['agents', 'agent', 'chatmodes'], NOT_README, readAgent],
+  [['skills', 'skill'], SKILL, readSkill],
+  [['commands', 'command'], NOT_README, readCommand],
+  [['prompts'], /\.prompt\.md$/i, readCommand],
 ];
 
-const COMMANDS: Row[] = [
-  ['tutti', 'project', '.tutti/commands', NOT_README],
-  ['claude', 'project', '.claude/commands', NOT_README],
-  ['opencode', 'project', '.opencode/commands', NOT_README],
-  ['opencode', 'project', '.opencode/command', NOT_README],
-  ['copilot', 'project', '.github/prompts', /\.prompt\.md$/i],
-  ['tutti', 'tutti', 'commands', NOT_README],
-  ['claude', 'claude', 'commands', NOT_README],
-  ['opencode', 'config', 'opencode/commands', NOT_README],
-  ['opencode', 'config', 'opencode/command', NOT_README],
-];
+function rowsIn(wanted: string[], files: RegExp): Row[] {
+  return FOLDERS.flatMap(([from, base, path, names]) =>
+    names.filter((name) => wanted.includes(name)).map((name): Row => [from, base, `${path}/${name}`, files]),
+  );
+}
 
 function placesOf(rows: Row[], read: Reader, nests = false): Place[] {
   return rows.map(([from, base, path, files]) => ({ from, base, path, files, read, nests }));
@@ -87,7 +75,5 @@ function placesOf(rows: Row[], read: Reader, nests = false): Place[] {
 export const MARKDOWN_PLACES: readonly Place[] = [
   ...placesOf(NESTING_RULES, readRule, true),
   ...placesOf(RULES, readRule),
-  ...placesOf(AGENTS, readAgent),
-  ...placesOf(SKILLS, readSkill),
-  ...placesOf(COMMANDS, readCommand),
+  ...KINDS.flatMap(([names, files, read]) => placesOf(rowsIn(names, files), read)),
 ];

@@ -29,7 +29,7 @@ export const readSkill: Reader = (source) => {
   const skill = promptedOf(source, front, [front.word('name'), relative.split('/').at(-2) ?? '']);
   const forAgents = !front.flag('disablemodelinvocation');
   const folder = path.dirname(/^skill\.md$/i.test(path.basename(source.real)) ? source.real : file);
-  return { skills: [{ ...skill, folder, forAgents, forUser: front.flag('userinvocable') !== false }] };
+  return { skills: [{ folder, forAgents, forUser: front.flag('userinvocable') !== false, ...skill }] };
 };
 
 function promptedOf(source: Source, front: FrontMatter, names: string[]): Prompted {
@@ -40,14 +40,14 @@ function promptedOf(source: Source, front: FrontMatter, names: string[]): Prompt
   const onlyAsks = isCopilot && agent === 'ask';
   const restrictions = isRestricted || onlyAsks ? restrictionsOf(source, front, true, named.notes) : undefined;
   return {
-    ...named,
-    ...modelWishOf(front, named.notes),
     argumentHint: front.prose('argumenthint'),
     agent: agent && !(isCopilot && COPILOT_MODES.test(agent)) ? agent : undefined,
     isTask: front.flag('subtask') ?? front.word('context') === 'fork',
     restrictions: restrictions && onlyAsks ? { ...restrictions, rights: 'read' } : restrictions,
     allowed: allowedShell(source, front),
     text: front.body,
+    ...named,
+    ...modelWishOf(front, named.notes),
   };
 }
 

@@ -75,15 +75,17 @@ class Reading {
 
   private grant(entries: string[]): void {
     const isCopilot = this.source.from === 'copilot';
-    const whole = entries.flatMap((entry) => (entry.includes('(') ? [] : (this.named(entry) ?? [])));
+    const isGivenWhole = (tools: string[]): boolean =>
+      entries.some((entry) => !entry.includes('(') && this.named(entry)?.some((tool) => tools.includes(tool)));
     const closed = new Set<string>();
     if (isCopilot && entries.length) this.tools.add('skill');
     for (const entry of entries) {
       const [, name = entry, inside] = /^([\w-]+)\((.*)\)$/.exec(entry) ?? [];
+      const known = this.named(name);
       // Copilot also takes a server's bare name.
-      const tools = this.named(name) ?? (isCopilot ? [toolsOfServer(name)] : []);
-      const rules = inside === undefined || whole.some((tool) => tools.includes(tool)) ? [] : this.rulesOf(entry);
-      if (!rules || !this.named(name)?.length) this.unknown.push(entry);
+      const tools = known ?? (isCopilot ? [toolsOfServer(name)] : []);
+      const rules = inside === undefined || isGivenWhole(tools) ? [] : this.rulesOf(entry);
+      if (!rules || !known?.length) this.unknown.push(entry);
       for (const tool of rules ? tools : []) this.tools.add(tool);
       for (const rule of rules ?? []) {
         if (!closed.has(rule.tool)) this.rules.unshift({ tool: rule.tool, action: 'deny' });

@@ -44,14 +44,15 @@ const COPILOT_SETS = /^(read|search|edit|execute|web|agent|vscode|runCommands|ru
 
 /** Tutti's tools for a name, or nothing if the name is not known. */
 export function toolsNamed(written: string, isCopilot: boolean): string[] | undefined {
+  const known = TOOLS.get(isCopilot && plain(written) === 'edit' ? 'editfiles' : plain(written));
+  if (known) return known;
   const [, set, member = ''] = COPILOT_SETS.exec(written) ?? [];
   if (set) return (member === '*' ? toolsNamed(set, true) : TOOLS.get(plain(member))) ?? [];
   if (written.startsWith(MCP_PREFIX)) return [serverOf(written) || written.endsWith('*') ? written : `${written}__*`];
 
   // OpenCode writes all of a server's tools as `server_*`.
   const [, server, tool = '*'] = /^(.+)\/([^/]+)$/.exec(written) ?? /^([\w-]+?)_?\*$/.exec(written) ?? [];
-  if (server) return [tool === '*' ? toolsOfServer(server) : fullName(serverName(server), tool)];
-  return TOOLS.get(isCopilot && plain(written) === 'edit' ? 'editfiles' : plain(written));
+  return server ? [tool === '*' ? toolsOfServer(server) : fullName(serverName(server), tool)] : undefined;
 }
 
 export function toolsOfServer(server: string): string {

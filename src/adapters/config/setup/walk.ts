@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
 import { Problem } from '../../../engine/problem';
-import { statBehindLinks } from '../../node/disk';
+import { statBehindLinks, statOf } from '../../node/disk';
 import type { Place } from './source';
 
 const MOST_DEPTH = 6;
@@ -17,9 +17,13 @@ export interface Found {
   stat: fs.Stats;
 }
 
-/** The files of one place, in order of name. Links are followed, and no folder is entered twice. */
-export function filesAt(base: string, place: Place, onFault: (file: string, error: unknown) => void): Found[] {
-  const found: Found[] = [];
+/** Goes through the files of one place, in order of name. Links are followed, and no folder is entered twice. */
+export function walk(
+  base: string,
+  place: Place,
+  onFile: (found: Found) => void,
+  onFault: (file: string, error: unknown) => void,
+): void {
   const entered = new Set<string>();
   const hasSkills = place.files?.test(`name/${SKILL_FILE}`) && !place.files.test('name/other.md');
   let entries = 0;
@@ -42,7 +46,7 @@ export function filesAt(base: string, place: Place, onFault: (file: string, erro
       const real = knownReal ?? fs.realpathSync.native(file);
       if (stat.isDirectory()) enter(file, relative, real, depth);
       else if (!depth || place.files?.test(relative))
-        found.push({ file, relative: relative || path.basename(file), real, stat });
+        onFile({ file, relative: relative || path.basename(file), real, stat });
     } catch (error) {
       onFault(file, error);
     }
@@ -52,6 +56,13 @@ export function filesAt(base: string, place: Place, onFault: (file: string, erro
     if (!place.files || entered.has(real) || entries > MOST_ENTRIES) return;
     if (depth > MOST_DEPTH) throw new Problem(`Folders are read to a depth of ${MOST_DEPTH}. Move its files up.`);
     entered.add(real);
+    // Most skills are found with one look at the disk.
+    const stat = hasSkills && depth ? statOf(folder + path.sep + SKILL_FILE) : undefined;
+    if (stat?.isFile()) {
+      const [file, inner] = [folder + path.sep + SKILL_FILE, `${relative}/${SKILL_FILE}`];
+      onFile({ file, relative: inner, real: real + path.sep + SKILL_FILE, stat });
+      return;
+    }
     const all = fs.readdirSync(folder, { withFileTypes: true });
     entries += all.length;
     if (entries > MOST_ENTRIES) throw new Problem(`One place can hold ${MOST_ENTRIES} files. Move some elsewhere.`);
@@ -66,5 +77,4 @@ export function filesAt(base: string, place: Place, onFault: (file: string, erro
   };
 
   visit(path.join(base, place.path), '', undefined, 0);
-  return found;
 }
