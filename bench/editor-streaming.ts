@@ -10,9 +10,13 @@ const TOKENS = 600;
 const PAUSE_MS = 15;
 const TYPED = 'and keep the old names working too';
 
-/** The server sends 16 characters at a time, so each of these is one token. */
-const tokenOf = (index) => `t${`${index}`.padStart(4, '0')} ${index % 20 === 19 ? '`a code`\n\n' : 'more text '}`;
-const text = Array.from({ length: TOKENS }, (_, index) => tokenOf(index)).join('');
+/** The server sends 16 characters at a time, so each number with the 10 characters after it is one token. */
+const tokensWith = (after) =>
+  Array.from({ length: TOKENS }, (_, index) => `t${`${index}`.padStart(4, '0')} ${after(index)}`).join('');
+const REPLIES = [
+  ['prose', tokensWith((index) => (index % 20 === 19 ? '`a code`\n\n' : 'more text '))],
+  ['one code block', `\`\`\`typescript  \n${tokensWith((index) => (index % 2 ? "= f('a');\n" : '= 12; let '))}`],
+];
 
 /** Runs in the panel. */
 function record(body) {
@@ -31,7 +35,7 @@ function record(body) {
   );
 }
 
-test(`${AGENTS} agents stream while the user reads one of them and types`, async () => {
+test.each(REPLIES)(`${AGENTS} agents stream %s while the user reads one of them and types`, async (kind, text) => {
   const editor = await startEditor({ files: { 'a.txt': '' }, config: { concurrency: { default: AGENTS } } });
   const briefs = Array.from({ length: AGENTS }, (_, index) => `Part ${index}.`);
   const sentAt = [];
@@ -56,7 +60,7 @@ test(`${AGENTS} agents stream while the user reads one of them and types`, async
   expect([sentAt.length, keyDelays.length]).toEqual([TOKENS, TYPED.length]);
 
   const delays = sentAt.map((time, index) => shownAt[index] - time);
-  report(`Token to screen, ${AGENTS} agents streaming: median`, percentile(delays, 0.5));
-  report(`Token to screen, ${AGENTS} agents streaming: p95 (target 50)`, percentile(delays, 0.95));
+  report(`Token to screen, ${AGENTS} agents streaming ${kind}: median`, percentile(delays, 0.5));
+  report(`Token to screen, ${AGENTS} agents streaming ${kind}: p95 (target 50)`, percentile(delays, 0.95));
   report('Key to screen meanwhile: p95', percentile(keyDelays, 0.95));
 });

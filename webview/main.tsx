@@ -10,7 +10,7 @@ import { Tab } from './tab';
 
 const panel = new Panel(savedDrafts(), ask);
 effect(() => save({ drafts: panel.drafts.saved.value, chatId: panel.chat.value?.id }));
-effect(() => ask({ type: 'drafted', ...panel.drafts.current }));
+effect(() => ask({ type: 'drafted', ...panel.drafts.own }));
 reportTouches();
 window.addEventListener('message', (event: MessageEvent<HostMessage>) => panel.receive(event.data));
 const root = document.getElementById('root') as HTMLElement;

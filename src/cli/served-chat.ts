@@ -20,7 +20,7 @@ export class ServedChat {
 
   /** Sends the open chat until the function that it gives is called. */
   watch(post: (message: HostMessage) => void): () => void {
-    const feed = new ChatFeed(post);
+    const feed = new ChatFeed(post, 'script');
     this.feeds.add(feed);
     feed.show(this.chat);
     return () => {

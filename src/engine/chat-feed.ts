@@ -1,9 +1,14 @@
 import type { HostMessage } from '../protocol/panel';
+import { MOST_UNDER_WAY } from '../protocol/receipts';
 import type { Chat } from './chat';
 import { LiveView } from './session/live-view';
 
 /** Patches are gathered for about a frame. */
 const GATHER_MS = 16;
+/** More than fill a screen. */
+const FIRST_ROWS = 200;
+/** So few that a page takes them in within a frame or two. */
+const EARLIER_ROWS = 500;
 
 /** Sends one front end a chat: a snapshot, then numbered patches. */
 export class ChatFeed {
@@ -12,10 +17,13 @@ export class ChatFeed {
   private timer?: NodeJS.Timeout;
   private lastReceived = 0;
 
-  /** With `mostUnderWay`, a front end that falls behind gets one large message later, not a growing queue of small ones. */
+  /**
+   * A page sets the pace: it gets a long chat's end first and asks for the rest, and if it falls behind it gets one
+   * large message later, not a growing queue of small ones. A script gets everything at once.
+   */
   constructor(
     private readonly post: (message: HostMessage) => void,
-    private readonly mostUnderWay = Infinity,
+    private readonly reader: 'page' | 'script',
   ) {}
 
   /** Starts afresh with this chat, or with none. */
@@ -28,7 +36,8 @@ export class ChatFeed {
         () => choicesOf(chat),
         () => this.sendPatchesSoon(),
       );
-    this.post({ type: 'snapshot', number: ++this.number, chat: this.live?.snapshot() ?? null });
+    const view = this.live?.snapshot(this.reader === 'page' ? FIRST_ROWS : undefined);
+    this.post({ type: 'snapshot', number: ++this.number, chat: view ?? null });
     this.lastReceived = this.number;
   }
 
@@ -45,6 +54,11 @@ export class ChatFeed {
     this.live = undefined;
   }
 
+  sendEarlier(): void {
+    this.live?.addEarlier(EARLIER_ROWS);
+    this.sendPatchesSoon();
+  }
+
   sendOutput(rowId: string): void {
     this.post({ type: 'output', rowId, text: this.live?.outputOf(rowId) ?? '' });
   }
@@ -52,7 +66,7 @@ export class ChatFeed {
   private sendPatchesSoon(): void {
     this.timer ??= setTimeout(() => {
       this.timer = undefined;
-      if (this.number - this.lastReceived >= this.mostUnderWay) return;
+      if (this.reader === 'page' && this.number - this.lastReceived >= MOST_UNDER_WAY) return;
       const patches = this.live?.takePatches() ?? [];
       if (patches.length) this.post({ type: 'patches', number: ++this.number, patches });
     }, GATHER_MS);

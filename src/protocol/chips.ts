@@ -6,6 +6,9 @@ export const MOST_CHIPS = 50;
 const Lines = z.object({ first: z.int().min(1), last: z.int().min(1) });
 export type Lines = z.infer<typeof Lines>;
 
+/** A small WebP of an image, in base 64. */
+export const Thumbnail = z.string().max(50_000);
+
 /** Something that goes with a message. It is looked up when the message is sent. */
 export const Chip = z.discriminatedUnion('kind', [
   /** A file, some lines of one, or a folder. With `nameOnly`, the agent is told only that the user has it open. */
@@ -17,6 +20,7 @@ export const Chip = z.discriminatedUnion('kind', [
     name: z.string(),
     id: z.string().regex(/^[0-9a-f]+$/),
     mediaType: z.string().optional(),
+    thumbnail: Thumbnail.optional(),
   }),
   /** The editor's errors and warnings, of one file or of all. */
   z.object({ kind: z.literal('problems'), path: z.string().optional() }),

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { EditingMode, Scope } from './changes';
-import { Chip, type Draft, type Found } from './chips';
+import { Chip, type Draft, type Found, Thumbnail } from './chips';
 import { Remedy } from './events';
 import { HistoryRequest } from './history';
 import { Effort, ModelName, type ProviderOffer } from './models';
@@ -34,7 +34,12 @@ export const PanelRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('resend'), requestId: z.string(), ...message }),
   z.object({ type: z.literal('findMentions'), query: z.string() }),
   /** These two are answered with chips: for a file's content, and for files dragged from the editor. */
-  z.object({ type: z.literal('upload'), name: z.string(), base64: z.string().max(30_000_000) }),
+  z.object({
+    type: z.literal('upload'),
+    name: z.string(),
+    base64: z.string().max(30_000_000),
+    thumbnail: Thumbnail.optional(),
+  }),
   z.object({ type: z.literal('drop'), uris: z.array(z.string()) }),
   /** Puts the text in place of the selection in the active editor. */
   z.object({ type: z.literal('insertCode'), text: z.string() }),
@@ -61,6 +66,7 @@ export const PanelRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('manageChats'), request: HistoryRequest }),
   z.object({ type: z.literal('openChat'), chatId: z.string() }),
   z.object({ type: z.literal('loadOutput'), rowId: z.string() }),
+  z.object({ type: z.literal('loadEarlier') }),
   z.object({ type: z.literal('setMode'), mode: EditingMode }),
   /** A key is typed into VS Code's own password box, so that it never enters the panel. */
   z.object({ type: z.literal('remedy'), remedy: Remedy }),

@@ -192,11 +192,15 @@ export interface ChatView {
   sessions: SessionView[];
   /** Of all sessions, oldest first. */
   rows: Row[];
+  /** A panel's snapshot of a long chat has only the lead's latest rows. `loadEarlier` asks for more. */
+  hasEarlier: boolean;
 }
 
 export type ViewPatch =
   /** Replaces the row of that id, or adds it at the end. */
   | { type: 'row'; row: Row }
+  /** Rows that go before all those that were sent, oldest first. */
+  | { type: 'earlier'; rows: Row[]; hasEarlier: boolean }
   | { type: 'append'; rowId: string; text: string }
   | { type: 'remove'; rowIds: string[] }
   | { type: 'session'; session: SessionView }

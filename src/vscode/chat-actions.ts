@@ -208,6 +208,8 @@ export class ChatActions {
     if (!requestId) return;
     this.current.show(await chats.fork(chat, requestId));
     this.panel.post({ type: 'offerDraft', ...chat.requestDraft(requestId) });
+    // The fork of a chat in a tab goes to the sidebar, which may be hidden.
+    await this.openChat();
   }
 
   private async rewindIfConfirmed(requestId: string, alwaysAsks: boolean): Promise<boolean> {

@@ -38,8 +38,9 @@ export class Composer implements vscode.Disposable {
       case 'findMentions':
         return this.find(request.query);
       case 'upload': {
-        const chip = upload(ports.storage.uploads, request.name, Buffer.from(request.base64, 'base64'));
-        return this.post({ type: 'offerDraft', chips: [chip] });
+        const { name, base64, thumbnail } = request;
+        const chip = upload(ports.storage.uploads, name, Buffer.from(base64, 'base64'));
+        return this.post({ type: 'offerDraft', chips: [{ ...chip, ...(thumbnail && { thumbnail }) }] });
       }
       case 'drop':
         for (const address of request.uris) {

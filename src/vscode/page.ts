@@ -11,6 +11,7 @@ export function pageOf(webview: vscode.Webview, dist: vscode.Uri, screen: TabScr
     `script-src 'nonce-${nonce}'`,
     `style-src ${webview.cspSource} 'nonce-${nonce}'`,
     `font-src ${webview.cspSource}`,
+    'img-src data:',
     "base-uri 'none'",
     "form-action 'none'",
   ].join('; ');

@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import * as z from 'zod';
 import type { Chat } from '../engine/chat';
 import { clip } from '../engine/wording';
+import type { Draft } from '../protocol/chips';
 import type { HostMessage } from '../protocol/panel';
 import { ChatPage } from './chat-page';
 import type { CurrentChat } from './current-chat';
@@ -18,6 +19,10 @@ const RETAINED = { retainContextWhenHidden: true };
 
 /** What a tab's page left with VS Code before a reload. */
 const SavedTab = z.object({ chatId: z.string() }).catch({ chatId: '' });
+
+function isBlank({ text, chips }: Draft): boolean {
+  return !text && !chips.length;
+}
 
 /** The chats on screen: one in the sidebar, and any number in editor tabs. Its methods reach the one in front. */
 export class Panel implements vscode.Disposable {
@@ -76,7 +81,8 @@ export class Panel implements vscode.Disposable {
     if (this.tabInFront) return;
     const { chat } = this.current.require();
     const { draft } = this.sidebar;
-    this.sidebar.post({ type: 'setDraft', chatId: chat.id, draft: { text: '', chips: [] } });
+    // A sidebar that has not loaded has told of no draft, and keeps the one that it saved.
+    if (!isBlank(draft)) this.sidebar.post({ type: 'setDraft', chatId: chat.id, draft: { text: '', chips: [] } });
     this.adoptTab(vscode.window.createWebviewPanel(TAB_VIEW, 'Tutti', vscode.ViewColumn.Active, RETAINED), chat);
     this.post({ type: 'offerDraft', ...draft });
   }
@@ -124,7 +130,10 @@ export class Panel implements vscode.Disposable {
       this.tabs.delete(chat);
       const { draft } = page;
       // An empty chat cannot be opened again, so what was typed for it stays in sight.
-      this.sidebar.post(chat.isEmpty ? { type: 'offerDraft', ...draft } : { type: 'setDraft', chatId: chat.id, draft });
+      if (!isBlank(draft))
+        this.sidebar.post(
+          chat.isEmpty ? { type: 'offerDraft', ...draft } : { type: 'setDraft', chatId: chat.id, draft },
+        );
       this.current.takeOffScreen(chat);
     });
     this.current.putInTab(chat);

@@ -3,7 +3,6 @@ import type { Chat } from '../engine/chat';
 import { ChatFeed } from '../engine/chat-feed';
 import type { Draft } from '../protocol/chips';
 import { type HostMessage, PanelRequest, type TabScreen } from '../protocol/panel';
-import { MOST_UNDER_WAY } from '../protocol/receipts';
 import { type Composer, type ComposerRequest, isComposerRequest } from './composer';
 import type { CurrentChat } from './current-chat';
 import type { EditorParts } from './engine';
@@ -13,7 +12,7 @@ import { pageOf } from './page';
 /** The requests that the wire does not answer itself. */
 export type ActionRequest = Exclude<
   PanelRequest,
-  { type: 'ready' | 'received' | 'loadOutput' | 'touched' | 'drafted' } | ComposerRequest
+  { type: 'ready' | 'received' | 'loadOutput' | 'loadEarlier' | 'touched' | 'drafted' } | ComposerRequest
 >;
 
 /** The host's end of a webview: it sends its chat as a snapshot and then as patches, and hands requests on. */
@@ -27,7 +26,7 @@ export abstract class Wire implements vscode.Disposable {
   private webview?: vscode.Webview;
   /** Sent before that. */
   private readonly held: HostMessage[] = [];
-  private readonly feed = new ChatFeed((message) => this.post(message), MOST_UNDER_WAY);
+  private readonly feed = new ChatFeed((message) => this.post(message), 'page');
   private sent?: Chat;
   private unfollow?: () => void;
 
@@ -93,6 +92,7 @@ export abstract class Wire implements vscode.Disposable {
       for (const held of this.held.splice(0)) this.post(held);
     } else if (request.type === 'received') this.feed.received(request.number);
     else if (request.type === 'loadOutput') this.feed.sendOutput(request.rowId);
+    else if (request.type === 'loadEarlier') this.feed.sendEarlier();
     else if (request.type === 'drafted') this.draft = { text: request.text, chips: request.chips };
     else if (isComposerRequest(request)) await this.composer?.carryOut(request);
     else {

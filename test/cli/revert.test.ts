@@ -33,7 +33,7 @@ test('revert names the later work that it keeps, and the files that it deletes',
   expect((await cli(['changes'])).stdout).toMatch(/ applied.*Of the chat .* only/s);
   project.write('f', lines('A B mine'));
   expect((await cli(['revert', '--session', coder])).stderr).toContain(
-    'f was changed later by commander, you. That is kept',
+    'f was changed later by commander and you. That is kept',
   );
   expect(await cli(['revert', '--file', 'new'])).toMatchObject({ stdout: 'Deleted new\n', stderr: '' });
 });

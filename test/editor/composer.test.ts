@@ -105,6 +105,8 @@ test('the selection, a pasted image and dropped files are chips of the message',
   await composer().click();
   await press('Control+V');
   await expect.poll(chips).toEqual(['image.png']);
+  const thumbnailWidth = () => editor.panel.locator('.attachment img').evaluate((image) => image.naturalWidth);
+  await expect.poll(thumbnailWidth).toBe(96);
   await composer().evaluate(
     (field, address) => {
       const [files, links] = [new DataTransfer(), new DataTransfer()];
@@ -131,6 +133,7 @@ test('the selection, a pasted image and dropped files are chips of the message',
   expect(userText).toContain('LOGGED');
   expect(JSON.stringify(body.messages)).toContain('"media_type":"image/webp"');
   expect(await chips()).toEqual([]);
+  await expect.poll(thumbnailWidth).toBe(96);
   const directionOf = (text) =>
     transcript()
       .getByText(text)

@@ -56,6 +56,8 @@ test('hostile Markdown stays text and loads nothing, and nothing overflows at 30
   expect(await transcript().locator('.hljs-keyword').innerText()).toBe('const');
   await button('Copy').click();
   await expect.poll(() => editor.page.evaluate(() => navigator.clipboard.readText())).toBe(code);
+  await button('Copy the answer').click();
+  await expect.poll(() => editor.page.evaluate(() => navigator.clipboard.readText())).toBe(text);
 
   await pictureThemes(editor, 'hostile Markdown');
   expect(violations).toEqual([]);
@@ -145,6 +147,36 @@ test('the transcript follows its end, holds once scrolled up, and draws only the
 
   await button('Go to the latest').click();
   await expect.poll(toEnd).toBeLessThan(2);
+
+  // Opened again, it has more rows than a snapshot holds.
+  await editor.runCommand('Tutti: New Chat');
+  await editor.runCommand('Tutti: Show History');
+  await editor.panel.getByRole('button', { name: /^SCROLL/ }).click();
+  await transcript().getByText('Late 59.').waitFor();
+  await expect
+    .poll(async () => {
+      await transcript().evaluate((view) => view.scrollTo(0, 0));
+      return transcript().getByRole('article', { name: 'Your request' }).count();
+    })
+    .toBe(1);
+});
+
+test('a code block that has streamed in pieces is coloured as a whole', async () => {
+  const code = `const a = 1;\n/*\n${'let it be\n\n'.repeat(25)}*/\nconst b = 2;`;
+  await send('CODE', { text: `\`\`\`js\n${code}\n\`\`\``, pauseMs: 10 });
+  await expect.poll(() => transcript().locator('.hljs-keyword').allInnerTexts()).toEqual(['const', 'const']);
+  expect(await transcript().locator('pre').textContent()).toBe(code);
+});
+
+test('an answer that is being typed outlasts a look at the history', async () => {
+  await send('ASK', calls(call('question', { question: 'Which colour?' })));
+  const answer = editor.panel.getByRole('textbox', { name: 'Your answer' });
+  await answer.fill('Teal');
+  await editor.runCommand('Tutti: Show History');
+  await button('Back to the chat').click();
+  await answer.press('Enter');
+  await transcript().getByText('Done.').waitFor();
+  expect(editor.model.requests.at(-1).results[0].text).toContain('Teal');
 });
 
 test('the mode is chosen from a list that is in view, and a child is visited by keyboard', async () => {
@@ -177,11 +209,8 @@ test('each chat keeps its draft with its chips, across a reload too', async () =
   await send('DRAFTED');
   await transcript().getByText('Done.').waitFor();
   await composer().fill('for the old chat');
-  await composer().evaluate((field) => {
-    const dataTransfer = new DataTransfer();
-    dataTransfer.items.add(new File(['LOGGED'], 'build.log'));
-    field.dispatchEvent(new DragEvent('drop', { dataTransfer }));
-  });
+  const [picker] = await Promise.all([editor.page.waitForEvent('filechooser'), button('Attach files').click()]);
+  await picker.setFiles({ name: 'build.log', mimeType: 'text/plain', buffer: Buffer.from('LOGGED') });
   await button('Remove build.log').waitFor();
   await editor.runCommand('Tutti: New Chat');
   await expect.poll(() => composer().inputValue()).toBe('');

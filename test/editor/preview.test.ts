@@ -88,6 +88,7 @@ test('one hunk of three is accepted by keyboard, starting from the chat', async 
   const request = await ask(editor, [calls(...threeEdits('keys.txt'))]);
   await expect.poll(() => lensesOf(editor, 'Accept').count()).toBe(3);
   await cursorAt(editor, 3);
+  expect(await editor.page.locator('[id="status.editor.encoding"]').innerText()).toBe('UTF-8');
   for (const [key, line] of [
     [']', 13],
     [']', 23],

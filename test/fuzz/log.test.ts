@@ -13,7 +13,7 @@ async function withLog() {
   const reopen = async (content) => {
     fs.writeFileSync(file, content);
     const opened = await new Chats(chats.host).open(chat.id);
-    const feed = new ChatFeed(() => {});
+    const feed = new ChatFeed(() => {}, 'script');
     feed.show(opened);
     feed.pause();
     return opened;

@@ -45,7 +45,7 @@ test('a page that falls behind is sent nothing more until it catches up, and the
   vi.useFakeTimers();
   onTestFinished(() => vi.useRealTimers());
   const underWay = [];
-  const feed = new ChatFeed((message) => underWay.push(message), MOST_UNDER_WAY);
+  const feed = new ChatFeed((message) => underWay.push(message), 'page');
   const panel = new Panel({}, ({ number }) => feed.received(number));
   const deliver = () => {
     for (const message of underWay.splice(0)) panel.receive(message);
@@ -64,6 +64,65 @@ test('a page that falls behind is sent nothing more until it catches up, and the
   expect(underWay.map(({ patches }) => patches.length)).toEqual([2]);
   deliver();
   for (const id of ['a', 'b']) expect(rowsOf(panel, id)[0].text).toBe(id.repeat(100));
+});
+
+test('a page gets the end of a long chat first, and the rest as it is by the time that it asks', async () => {
+  const chat = (await setUp({})).startEngine().create();
+  const live = new LiveView(
+    chat.log,
+    () => chat.choices(),
+    () => {},
+  );
+  const say = (sessionId, index, text) => chat.log.emit({ type: 'reply.delta', sessionId, index, kind: 'text', text });
+  for (const index of [0, 1, 2, 3]) for (const id of [chat.id, 'child']) say(id, index, `${index}`);
+  const panel = new Panel({}, () => {});
+  let number = 0;
+  const deliver = () => panel.receive({ type: 'patches', number: ++number, patches: live.takePatches() });
+  const shown = () =>
+    [chat.id, 'child'].map((id) =>
+      rowsOf(panel, id)
+        .map(({ text }) => text)
+        .join(' '),
+    );
+  panel.receive({ type: 'snapshot', number, chat: live.snapshot(2) });
+  expect(shown()).toEqual(['2 3', '']);
+
+  for (const id of [chat.id, 'child']) for (const index of [0, 3, 4]) say(id, index, '+');
+  deliver();
+  expect(shown()).toEqual(['2 3+ +', '+']);
+  live.addEarlier(4);
+  say('child', 3, '!');
+  deliver();
+  expect([shown(), Boolean(panel.chat.value.earlier.value)]).toEqual([['1 2 3+ +', '1 2 3+! +'], true]);
+  live.addEarlier(4);
+  deliver();
+  expect([shown(), Boolean(panel.chat.value.earlier.value)]).toEqual([['0+ 1 2 3+ +', '0+ 1 2 3+! +'], false]);
+});
+
+test('a result that was loaded is forgotten when its call goes on, and the history outlasts a snapshot', () => {
+  const panel = new Panel({}, () => {});
+  const view = chatView('chat');
+  panel.receive({ type: 'snapshot', number: 1, chat: view });
+  for (const rowId of ['row', 'other']) panel.receive({ type: 'output', rowId, text: '' });
+  panel.receive({ type: 'patches', number: 2, patches: [{ type: 'row', row: view.rows[0] }] });
+  expect(panel.chat.value.outputs.value).toEqual({ other: '' });
+
+  panel.receive({ type: 'history', chats: [] });
+  panel.receive({ type: 'snapshot', number: 3, chat: view });
+  expect(panel.history.value).toEqual([]);
+  panel.receive({ type: 'snapshot', number: 4, chat: chatView('another') });
+  expect(panel.history.value).toBe(null);
+});
+
+test('an edit of a message that is rewound meanwhile joins the draft', () => {
+  const panel = new Panel({}, () => {});
+  panel.receive({ type: 'snapshot', number: 1, chat: chatView('chat', 'A title') });
+  panel.drafts.change({ text: 'next' });
+  panel.chat.value.editing.start('row', { text: 'edited', chips: [] });
+  expect([panel.drafts.current.text, panel.drafts.own.text]).toEqual(['edited', 'next']);
+  panel.receive({ type: 'patches', number: 2, patches: [{ type: 'remove', rowIds: ['row'] }] });
+  expect(panel.drafts.edited).toBe(undefined);
+  expect(panel.drafts.saved.value.byChat).toEqual({ chat: { text: 'edited\n\nnext', chips: [] } });
 });
 
 test('after a gap it asks once for a snapshot, and applies nothing until that comes', () => {

@@ -37,7 +37,11 @@ export function ChipItem({ chip, isImplicit, problem, onRemove }: ChipProps): VN
   const open = chip.kind === 'file' && (() => ask({ type: 'openFile', file: chip.path, line: chip.lines?.first }));
   const content = (
     <>
-      <Icon name={(problem && 'warning') || (isImplicit && 'eye') || (isFolder && 'folder') || ICONS[chip.kind]} />
+      {chip.kind === 'upload' && chip.thumbnail && !problem ? (
+        <img src={`data:image/webp;base64,${chip.thumbnail}`} alt="" />
+      ) : (
+        <Icon name={(problem && 'warning') || (isImplicit && 'eye') || (isFolder && 'folder') || ICONS[chip.kind]} />
+      )}
       <span class="clipped">
         <ExactText text={open ? label.replace(/^.*[\\/](?=.)/, '') : label} />
       </span>

@@ -14,7 +14,7 @@ export function ApprovalCard({ approval }: { approval: Approval }): VNode {
   const [isAlways, setAlways] = useState(false);
   const { sandbox } = useChat().status.value;
   const reject = (reason: string | undefined): void => ask({ type: 'answer', approvalId, allowed: false, reason });
-  const reason = useReason(reject);
+  const reason = useReason(approvalId, reject);
   const heading = (
     <span>
       <strong>{useChat().nameOf(sessionId)}</strong> {WISHES[kind]}

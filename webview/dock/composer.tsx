@@ -11,7 +11,7 @@ import { ask } from '../host';
 import { useChat } from '../state/context';
 import type { Panel } from '../state/panel';
 import { Notice } from '../transcript/notice';
-import { acceptDrops, attachFiles, holdsPastedFiles } from './files';
+import { acceptDrops, attachFiles, holdsPastedFiles, pickFiles } from './files';
 import { MessageField } from './message-field';
 import { Meter } from './meter';
 import { ModelPickers } from './model-pickers';
@@ -39,6 +39,7 @@ export function Composer({ panel, onSent }: { panel: Panel; onSent: (to: string)
     panel.wantsFocus.value = false;
   });
   const isSteering = busy && !steered && !edited;
+  const canQueue = isSteering && Boolean(text.trim());
   const send = (how: 'send' | 'queue'): void => {
     if (!text.trim()) return;
     const draft = drafts.take();
@@ -109,8 +110,11 @@ export function Composer({ panel, onSent }: { panel: Panel; onSent: (to: string)
             options={MODES}
             onChange={(mode) => ask({ type: 'setMode', mode })}
           />
+          <span class={canQueue ? 'actions if-wide' : 'actions'}>
+            <IconButton icon="attach" label="Attach files" onClick={() => void pickFiles().then(setProblem)} />
+          </span>
           {busy && <IconButton key="stop" icon="stop-circle" label="Stop" onClick={() => ask({ type: 'stop' })} />}
-          {isSteering && text.trim() && (
+          {canQueue && (
             <IconButton
               key="queue"
               icon="list-ordered"

@@ -1,9 +1,10 @@
 import type { ComponentChildren, VNode } from 'preact';
-import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { Icon } from '../controls/icon';
 import { TextInput } from '../controls/text-input';
 import { IconButton } from '../controls/toolkit';
 import { useSteady } from './steady';
+import { useTyped } from './typed';
 
 interface DecisionProps {
   label: string;
@@ -43,12 +44,13 @@ interface Reason {
 }
 
 /** An optional reason for a rejection. Enter in its field rejects. */
-export function useReason(reject: (reason: string | undefined) => void): Reason {
-  const [typed, setTyped] = useState<string | null>(null);
+export function useReason(cardId: string, reject: (reason: string | undefined) => void): Reason {
+  const [typed, setTyped] = useTyped(cardId);
   const input = useRef<HTMLTextAreaElement>(null);
-  const shown = typed !== null;
+  const shown = typed !== undefined;
   useLayoutEffect(() => {
-    if (shown) input.current?.focus();
+    // A field that comes back with its text was not opened just now.
+    if (typed === '') input.current?.focus();
   }, [shown]);
   const text = typed?.trim() || undefined;
   const field = shown ? (
@@ -69,7 +71,7 @@ export function useReason(reject: (reason: string | undefined) => void): Reason 
       label="Add a reason"
       hint="Tell the agent why you reject this"
       expanded={shown}
-      onClick={() => setTyped(shown ? null : '')}
+      onClick={() => setTyped(shown ? undefined : '')}
     />
   );
   return { text, field, button };

@@ -2,9 +2,12 @@ import { ask } from '../host';
 
 const LARGEST_UPLOAD_BYTES = 20 * 2 ** 20;
 const MOST_FILES = 20;
+const TOO_MANY = `Attach at most ${MOST_FILES} files at a time.`;
 /** A larger image is scaled down, as a model's provider would do anyway. */
 const LARGEST_IMAGE_BYTES = 2 * 2 ** 20;
 const LONGEST_EDGE = 2000;
+/** Twice what a chip shows, for dense screens. */
+const THUMBNAIL_EDGE = 96;
 
 /** VS Code's own type holds every dragged file, and the standard one only the first. */
 const URI_LISTS = ['application/vnd.code.uri-list', 'text/uri-list'];
@@ -33,17 +36,32 @@ export function holdsPastedFiles(data: DataTransfer | null): data is DataTransfe
 
 /** Hands what was pasted or dropped to the host, which answers with chips. Gives what was wrong with any of it. */
 export async function attachFiles(data: DataTransfer): Promise<string> {
-  const files = [...data.files];
+  if (data.files.length) return upload([...data.files]);
   const list = URI_LISTS.map((type) => data.getData(type)).find(Boolean) ?? '';
   const uris = list.split(/\r?\n/).filter((line) => line && !line.startsWith('#'));
-  if ((files.length || uris.length) > MOST_FILES) return `Attach at most ${MOST_FILES} files at a time.`;
-  if (!files.length) ask({ type: 'drop', uris });
+  if (uris.length > MOST_FILES) return TOO_MANY;
+  ask({ type: 'drop', uris });
+  return '';
+}
+
+/** The same for files that the user picks. They are on the user's own machine, even in a remote window. */
+export function pickFiles(): Promise<string> {
+  const picker = Object.assign(document.createElement('input'), { type: 'file', multiple: true });
+  picker.click();
+  return new Promise((resolve) => picker.addEventListener('change', () => resolve(upload([...(picker.files ?? [])]))));
+}
+
+async function upload(files: File[]): Promise<string> {
+  if (files.length > MOST_FILES) return TOO_MANY;
   const problems: string[] = [];
   for (const file of files) {
     try {
-      const content = file.type.startsWith('image/') ? await fitted(file) : file;
+      const image = file.type.startsWith('image/') ? await createImageBitmap(file).catch(() => undefined) : undefined;
+      const isLarge = image && (file.size > LARGEST_IMAGE_BYTES || Math.max(image.width, image.height) > LONGEST_EDGE);
+      const content = isLarge ? await scaled(image, LONGEST_EDGE) : file;
+      const thumbnail = image && (await base64Of(await scaled(image, THUMBNAIL_EDGE)));
       if (content.size > LARGEST_UPLOAD_BYTES) problems.push(`${file.name} is past the 20 MB that can be attached.`);
-      else ask({ type: 'upload', name: file.name, base64: await base64Of(content) });
+      else ask({ type: 'upload', name: file.name, base64: await base64Of(content), thumbnail });
     } catch {
       problems.push(`${file.name} could not be read. If it is a folder, drag it from the Explorer or type @.`);
     }
@@ -51,13 +69,12 @@ export async function attachFiles(data: DataTransfer): Promise<string> {
   return problems.join(' ');
 }
 
-async function fitted(image: File): Promise<Blob> {
-  const bitmap = await createImageBitmap(image).catch(() => undefined);
-  if (!bitmap) return image;
-  const scale = Math.min(1, LONGEST_EDGE / Math.max(bitmap.width, bitmap.height));
-  if (scale === 1 && image.size <= LARGEST_IMAGE_BYTES) return image;
+function scaled(bitmap: ImageBitmap, longestEdge: number): Promise<Blob> {
+  const scale = Math.min(1, longestEdge / Math.max(bitmap.width, bitmap.height));
   const canvas = new OffscreenCanvas(Math.ceil(bitmap.width * scale), Math.ceil(bitmap.height * scale));
-  canvas.getContext('2d')?.drawImage(bitmap, 0, 0, canvas.width, canvas.height);
+  const drawing = canvas.getContext('2d') as OffscreenCanvasRenderingContext2D;
+  drawing.imageSmoothingQuality = 'high';
+  drawing.drawImage(bitmap, 0, 0, canvas.width, canvas.height);
   return canvas.convertToBlob({ type: 'image/webp', quality: 0.92 });
 }
 

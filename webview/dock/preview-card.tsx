@@ -22,7 +22,9 @@ export const VERDICTS: Record<PreviewView['files'][number]['verdict'], { icon: s
 export function PreviewCard({ preview: { id: previewId, files } }: { preview: PreviewView }): VNode {
   const chat = useChat();
   const plan = chat.status.value.plans.find((each) => each.previewId === previewId);
-  const reason = useReason((text) => ask({ type: 'reject', previewId, scope: { kind: 'all' }, reason: text }));
+  const reason = useReason(previewId, (text) =>
+    ask({ type: 'reject', previewId, scope: { kind: 'all' }, reason: text }),
+  );
   const accept = (scope: Scope) => (): void => ask({ type: 'accept', previewId, scope });
   const reject = (scope: Scope) => (): void => ask({ type: 'reject', previewId, scope, reason: reason.text });
   const choices = (name: string, scope: Scope, disabled = false): VNode => (

@@ -1,5 +1,4 @@
 import type { VNode } from 'preact';
-import { useState } from 'preact/hooks';
 import type { Approval } from '../../src/protocol/events';
 import { TextInput } from '../controls/text-input';
 import { Button } from '../controls/toolkit';
@@ -7,11 +6,12 @@ import { ask } from '../host';
 import { Markdown } from '../markdown/markdown';
 import { useChat } from '../state/context';
 import { Decision } from './decision';
+import { useTyped } from './typed';
 
 /** An agent's question, answered with one of its choices or in the user's own words. */
 export function QuestionCard({ approval }: { approval: Approval }): VNode {
   const { id: approvalId, sessionId, subject, choices = [] } = approval;
-  const [typed, setTyped] = useState('');
+  const [typed = '', setTyped] = useTyped(approvalId);
   const answer = (reason: string): void => {
     if (reason.trim()) ask({ type: 'answer', approvalId, allowed: true, reason });
   };

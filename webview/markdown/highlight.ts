@@ -21,9 +21,6 @@ import typescript from 'highlight.js/lib/languages/typescript';
 import xml from 'highlight.js/lib/languages/xml';
 import yaml from 'highlight.js/lib/languages/yaml';
 
-/** A block is highlighted again whenever it grows, which beyond this length would hold up typing. */
-const LONGEST_HIGHLIGHTED = 20_000;
-
 const LANGUAGES = {
   bash,
   c,
@@ -53,6 +50,5 @@ hljs.registerAliases(['shell', 'console'], { languageName: 'bash' });
 
 /** The code as HTML, escaped and with spans round its tokens. */
 export function highlight(code: string, language: string): string | undefined {
-  if (code.length > LONGEST_HIGHLIGHTED || !hljs.getLanguage(language)) return undefined;
-  return hljs.highlight(code, { language }).value;
+  return hljs.getLanguage(language) && hljs.highlight(code, { language }).value;
 }

@@ -1,17 +1,20 @@
 import type { VNode } from 'preact';
-import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import { useEffect, useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import { StopAgent } from '../agents/agent';
 import { AgentTree } from '../agents/agent-tree';
 import { isAtWork } from '../agents/states';
 import { Composer } from '../dock/composer';
 import { Dock } from '../dock/dock';
 import { ReadOnly } from '../dock/read-only';
+import { ask } from '../host';
 import { useChat } from '../state/context';
 import type { Panel } from '../state/panel';
 import { Follower } from '../transcript/follower';
 import { Transcript } from '../transcript/transcript';
 import { BackBar } from './back-bar';
 import { EmptyChat } from './welcome';
+
+const LONGEST_PAUSE_MS = 200;
 
 export function ChatScreen({ panel }: { panel: Panel }): VNode {
   const chat = useChat();
@@ -20,7 +23,15 @@ export function ChatScreen({ panel }: { panel: Panel }): VNode {
   const parentId = session?.parentId;
   const lead = useMemo(() => new Follower(), []);
   const child = useMemo(() => new Follower(), [sessionId]);
-  const isEmpty = !parentId && chat.transcriptOf(sessionId).value.length === 0;
+  const earlier = chat.earlier.value;
+  const isEmpty = !parentId && !earlier && chat.transcriptOf(sessionId).value.length === 0;
+
+  // The end of a long chat is drawn first, and the rest comes a part at a time.
+  useEffect(() => {
+    if (!earlier) return undefined;
+    const idle = requestIdleCallback(() => ask({ type: 'loadEarlier' }), { timeout: LONGEST_PAUSE_MS });
+    return () => cancelIdleCallback(idle);
+  }, [earlier]);
 
   // The button that leads to another transcript often vanishes with the old one, which would strand the keyboard.
   const lastShown = useRef(sessionId);

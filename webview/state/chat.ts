@@ -20,8 +20,8 @@ export class Chat {
   readonly folds = signal<Record<string, boolean>>({});
   /** The whole results that have been loaded, by row. */
   readonly outputs = signal<Record<string, string>>({});
-  /** For each plan, the latest call that ran it, which is where its graph is shown. */
-  readonly planRows = signal<Record<string, string>>({});
+  /** A new object each time that the host says that it has earlier rows to send. */
+  readonly earlier = signal<object | undefined>(undefined);
   /** In the editor tabs: the plan that the user asked for, and the timeline. */
   readonly shownPlan = signal<string | undefined>(undefined);
   readonly trace = signal<TraceView>({ lanes: [], steps: [], length: 0, runningSince: null });
@@ -38,14 +38,13 @@ export class Chat {
     this.reset(view);
   }
 
-  reset({ status, sessions, rows }: ChatView): void {
+  reset({ status, sessions, rows, hasEarlier }: ChatView): void {
     batch(() => {
       this.status.value = status;
       this.sessions.value = new Map(sessions.map((session) => [session.id, session]));
       this.rows.clear();
       for (const transcript of this.transcripts.values()) transcript.value = [];
-      // Nothing is drawn until the batch ends, so the new lists can be filled in place.
-      for (const row of rows) this.transcriptOf(row.sessionId).peek().push(this.track(row));
+      this.prepend(rows, hasEarlier);
     });
   }
 
@@ -53,6 +52,9 @@ export class Chat {
     switch (patch.type) {
       case 'row':
         this.put(patch.row);
+        break;
+      case 'earlier':
+        this.prepend(patch.rows, patch.hasEarlier);
         break;
       case 'append': {
         const row = this.rows.get(patch.rowId);
@@ -83,6 +85,12 @@ export class Chat {
     return transcript;
   }
 
+  /** The latest call that ran a plan, which is where its graph is shown. */
+  rowOfPlan(planId: string, sessionId: string): Row | undefined {
+    const rows = this.transcriptOf(sessionId).value.map((row) => row.peek());
+    return rows.findLast((row) => row.kind === 'tool' && row.planId === planId);
+  }
+
   childrenOf(sessionId: string): SessionView[] {
     return [...this.sessions.value.values()].filter(({ parentId }) => parentId === sessionId);
   }
@@ -109,17 +117,25 @@ export class Chat {
   private track(row: Row): Signal<Row> {
     const tracked = signal(row);
     this.rows.set(row.id, tracked);
-    this.notePlan(row);
     return tracked;
   }
 
-  private notePlan(row: Row): void {
-    if (row.kind === 'tool' && row.planId) this.planRows.value = { ...this.planRows.value, [row.planId]: row.id };
+  private prepend(rows: Row[], hasEarlier: boolean): void {
+    for (const sessionId of new Set(rows.map((row) => row.sessionId))) {
+      const transcript = this.transcriptOf(sessionId);
+      const own = rows.filter((row) => row.sessionId === sessionId);
+      transcript.value = [...own.map((row) => this.track(row)), ...transcript.value];
+    }
+    this.earlier.value = hasEarlier ? {} : undefined;
   }
 
   private put(row: Row): void {
     const known = this.rows.get(row.id);
-    this.notePlan(row);
+    // A call that was cut off has another result once it is resumed.
+    if (row.id in this.outputs.value) {
+      const { [row.id]: _, ...others } = this.outputs.value;
+      this.outputs.value = others;
+    }
     if (known) known.value = row;
     else {
       const transcript = this.transcriptOf(row.sessionId);

@@ -35,6 +35,11 @@ export class Drafts {
     return this.saved.value.byChat[this.key] ?? EMPTY;
   }
 
+  /** The chat's own, which is put aside while a request is being edited. */
+  get own(): Draft {
+    return this.saved.value.byChat[this.chatKey.value] ?? EMPTY;
+  }
+
   /** The request that the composer's message is to replace. It has a draft of its own, so the chat's is kept. */
   get edited(): string | undefined {
     return this.editedRequest.value;
@@ -88,6 +93,13 @@ export class Drafts {
   stopEditing(): void {
     this.change(EMPTY);
     this.editedRequest.value = undefined;
+  }
+
+  /** For when the request that is being edited has left the chat. What was typed becomes a new message. */
+  keepEditAsDraft(): void {
+    const { current } = this;
+    this.stopEditing();
+    this.offer(current);
   }
 
   /** Shows an older sent text, or with -1 a newer one. It never replaces what the user has typed. */

@@ -91,9 +91,9 @@ export class Panel {
   }
 
   private show(view: ChatView | null): void {
-    this.history.value = null;
     if (view && view.id === this.chat.value?.id) this.chat.value.reset(view);
     else {
+      this.history.value = null;
       this.chat.value =
         view &&
         new Chat(view, {
@@ -108,7 +108,10 @@ export class Panel {
     if (this.lastNumber === undefined) return;
     if (number === this.lastNumber + 1) {
       this.lastNumber = number;
-      for (const patch of patches) this.chat.value?.apply(patch);
+      for (const patch of patches) {
+        this.chat.value?.apply(patch);
+        if (patch.type === 'remove' && patch.rowIds.includes(this.drafts.edited ?? '')) this.drafts.keepEditAsDraft();
+      }
       if (number % RECEIPT_EVERY === 0) this.tell({ type: 'received', number });
     } else {
       this.lastNumber = undefined;

@@ -2,7 +2,8 @@ import './closing.css';
 import type { VNode } from 'preact';
 import { count } from '../../src/protocol/count';
 import { spending } from '../../src/protocol/spending';
-import type { Closing } from '../../src/protocol/view';
+import type { Closing, Row } from '../../src/protocol/view';
+import { CopyButton } from '../controls/copy-button';
 import { ExactText } from '../controls/exact-text';
 import { Icon } from '../controls/icon';
 import { ask } from '../host';
@@ -10,9 +11,12 @@ import { useChat } from '../state/context';
 import { dotted, duration } from '../wording';
 
 /** What a request really came to, from the log and not from the model's words. */
-export function ClosingSummary({ closing }: { closing: Closing }): VNode {
+export function ClosingSummary({ closing }: { closing: Row & Closing }): VNode {
   const { requestIds, edited, checks, workedMs } = closing;
-  const { changes } = useChat().status.value;
+  const chat = useChat();
+  const { changes } = chat.status.value;
+  const rows = chat.transcriptOf(chat.id).value;
+  const answer = rows[rows.findLastIndex((row) => row.peek().id === closing.id) - 1]?.value;
   const files = changes.filter((file) => file.requestIds.some((id) => requestIds.includes(id)));
   const requestId = requestIds.find((id) => files.some((file) => file.requestIds.includes(id)));
   const names = files.map(({ label }) => label.replace(/^.*\//, '')).join(', ');
@@ -45,7 +49,10 @@ export function ClosingSummary({ closing }: { closing: Closing }): VNode {
           No check ran after the last edit
         </div>
       )}
-      <div class="line">{dotted(workedMs < 1000 ? '<1s' : duration(workedMs), spending([closing]))}</div>
+      <div class="bar">
+        <div class="line">{dotted(workedMs < 1000 ? '<1s' : duration(workedMs), spending([closing]))}</div>
+        {answer?.kind === 'text' && <CopyButton text={answer.text} label="Copy the answer" />}
+      </div>
     </article>
   );
 }

@@ -20,7 +20,8 @@ export function TranscriptRow({ row }: { row: Signal<Row> }): VNode {
 function PlanRow({ row, planId }: { row: Row & ToolRow; planId: string }): VNode {
   const chat = useChat();
   const plan = chat.status.value.plans.find(({ id }) => id === planId);
-  return plan && chat.planRows.value[planId] === row.id ? <PlanCard plan={plan} /> : <ToolCard row={row} />;
+  const isLatest = chat.rowOfPlan(planId, row.sessionId)?.id === row.id;
+  return plan && isLatest ? <PlanCard plan={plan} /> : <ToolCard row={row} />;
 }
 
 /** What a child is told, by its parent or by the user. */

@@ -30,7 +30,12 @@ export function VirtualList<Item>({ items, keyOf, onLayout, children }: VirtualL
     return { layout, store, driver: createContainerDriver(store, layout, false) };
   }, []);
   const [, redraw] = useReducer<number, void>((draws) => draws + 1, 0);
-  store.$update(ACTION_ITEMS_LENGTH_CHANGE, items.length, false);
+  // When rows are added above, those in view stay where they are.
+  const firstKey = items[0] && keyOf(items[0]);
+  const lastFirstKey = useRef(firstKey);
+  const hasNewStart = Boolean(firstKey && lastFirstKey.current) && firstKey !== lastFirstKey.current;
+  lastFirstKey.current = firstKey;
+  store.$update(ACTION_ITEMS_LENGTH_CHANGE, items.length, hasNewStart);
 
   useLayoutEffect(() => {
     store.$subscribe(UPDATE_VIRTUAL_STATE, () => redraw());

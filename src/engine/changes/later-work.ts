@@ -2,7 +2,6 @@ import type { Change } from '../../protocol/changes';
 import type { FileContent } from '../ports/files';
 import type { ChatLog } from '../session/log';
 import { agentName } from '../session/names';
-import { listOf } from '../wording';
 import { unlessCleaned } from './cleaned';
 import { load } from './edit';
 import { sameContent } from './merge';
@@ -30,6 +29,8 @@ export async function cautionFor(
   );
   if (isAsLeft === false || since.some(({ before }) => !written.has(before?.blob))) authors.add('you');
   return authors.size
-    ? [`${first.label} was changed later by ${listOf([...authors])}. That is kept, and may rely on what is reverted.`]
+    ? [
+        `${first.label} was changed later by ${new Intl.ListFormat('en-GB').format(authors)}. That is kept, and may rely on what is reverted.`,
+      ]
     : [];
 }

@@ -1,5 +1,5 @@
 import type { BusEvent } from '../../protocol/events';
-import type { ChatStatus, ChatView, ViewPatch } from '../../protocol/view';
+import type { ChatStatus, ChatView, Row, ViewPatch } from '../../protocol/view';
 import { planView } from '../plans/plan-views';
 import { firstLine } from '../wording';
 import { changedFiles, previewViews } from './file-views';
@@ -26,6 +26,10 @@ export class LiveView {
   readonly dispose: () => void;
   private readonly transcript: Transcript;
   private patches: ViewPatch[] = [];
+  /** The rows that the snapshot left out, oldest first. Each is sent as it is by then, so it needs no patches. */
+  private unsent = new Set<string>();
+  /** Each part of the status as it was last sent, in JSON. */
+  private readonly sentStatus = new Map<string, string>();
   private readonly staleSessions = new Set<string>();
   private readonly stale = { basics: false, previews: false, changes: false, plans: false };
 
@@ -46,25 +50,41 @@ export class LiveView {
     });
   }
 
-  snapshot(): ChatView {
+  /** With `most`, it has only that many of the lead's latest rows, and `addEarlier` gives the rest. */
+  snapshot(most?: number): ChatView {
     const { state } = this.log;
+    const all = [...this.transcript.rows.values()];
+    const rows = most && all.length > most ? all.filter(({ sessionId }) => sessionId === state.id).slice(-most) : all;
+    const status = { ...this.basics(), previews: previewViews(state), ...this.changes(), plans: this.plans() };
+    this.unsent = new Set(this.transcript.rows.keys());
+    for (const { id } of rows) this.unsent.delete(id);
     this.patches = [];
+    this.sentStatus.clear();
     return {
       id: state.id,
-      status: { ...this.basics(), previews: previewViews(state), ...this.changes(), plans: this.plans() },
+      status,
       sessions: [...state.sessions.values()].map((session) => session.view()),
-      rows: [...this.transcript.rows.values()],
+      rows,
+      hasEarlier: this.unsent.size > 0,
     };
+  }
+
+  /** Adds the latest of the rows that have not been sent to the next patches. */
+  addEarlier(most: number): void {
+    const ids = [...this.unsent].slice(-most);
+    for (const id of ids) this.unsent.delete(id);
+    const rows = ids.map((id) => this.transcript.rows.get(id) as Row);
+    this.patches.push({ type: 'earlier', rows, hasEarlier: this.unsent.size > 0 });
   }
 
   takePatches(): ViewPatch[] {
     const { state } = this.log;
-    const status: Partial<ChatStatus> = {
+    const status = this.changedIn({
       ...(this.stale.basics && this.basics()),
       ...(this.stale.previews && { previews: previewViews(state) }),
       ...(this.stale.changes && this.changes()),
       ...(this.stale.plans && state.plans.all.size > 0 && { plans: this.plans() }),
-    };
+    });
     const patches = [...this.staleSessions]
       .map((id): ViewPatch => ({ type: 'session', session: state.session(id).view() }))
       .concat(this.patches, Object.keys(status).length ? [{ type: 'status', status }] : []);
@@ -78,8 +98,21 @@ export class LiveView {
     return this.transcript.outputs.get(rowId) ?? '';
   }
 
+  /** Nearly every event may have changed the status, and few do. A new one has most of the page drawn again. */
+  private changedIn(status: Partial<ChatStatus>): Partial<ChatStatus> {
+    const changed = Object.entries(status).filter(([name, part]) => {
+      const [before, now] = [this.sentStatus.get(name), JSON.stringify(part)];
+      this.sentStatus.set(name, now);
+      return now !== before;
+    });
+    return Object.fromEntries(changed);
+  }
+
   /** Many small messages cost a webview far more than a few larger ones. */
   private add(patch: ViewPatch): void {
+    if (patch.type === 'remove') for (const id of patch.rowIds) this.unsent.delete(id);
+    if (patch.type === 'row' && this.unsent.has(patch.row.id)) return;
+    if (patch.type === 'append' && this.unsent.has(patch.rowId)) return;
     const last = this.patches.at(-1);
     // The words of agents that stream together come in turns.
     const earlier =

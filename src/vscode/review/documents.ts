@@ -7,10 +7,20 @@ import type { CurrentChat } from '../current-chat';
 import { fileOf } from '../folders';
 import { type Address, addressOf, PROPOSAL_SCHEME, VERSION_SCHEME } from './addresses';
 
-/** With it, VS Code reads a proposal as UTF-8 whatever `files.encoding` says. It never reaches the real file. */
-const MARK = '\ufeff';
-
 const REFRESH_AFTER_MS = 300;
+
+/**
+ * A proposal is served in UTF-8. A byte-order mark makes VS Code read it so whatever its settings say, but shows in the
+ * status bar, so it is added only where they say otherwise. It never reaches the real file.
+ */
+function bytesOf(text: string, uri: vscode.Uri): Buffer {
+  const settings = vscode.workspace.getConfiguration('files', uri);
+  const isSetForLanguages = ['encoding', 'autoGuessEncoding'].some(
+    (name) => settings.inspect(name)?.languageIds?.length,
+  );
+  const isPlain = settings.get('encoding') === 'utf8' && !settings.get('autoGuessEncoding') && !isSetForLanguages;
+  return Buffer.from(isPlain ? text : `\ufeff${text}`);
+}
 
 /** Serves the sides of Tutti's diffs from the chats' logs. Saving a proposal revises it, and touches no real file. */
 export class ReviewDocuments implements vscode.FileSystemProvider, vscode.Disposable {
@@ -74,13 +84,13 @@ export class ReviewDocuments implements vscode.FileSystemProvider, vscode.Dispos
       type: vscode.FileType.File,
       ctime: 0,
       mtime: served.mtime,
-      size: Buffer.byteLength(MARK + text),
+      size: bytesOf(text, uri).length,
       permissions,
     };
   }
 
   async readFile(uri: vscode.Uri): Promise<Uint8Array> {
-    return Buffer.from(MARK + (await this.load(uri)).text);
+    return bytesOf((await this.load(uri)).text, uri);
   }
 
   async writeFile(uri: vscode.Uri, bytes: Uint8Array): Promise<void> {
