@@ -67,6 +67,8 @@ const withoutZod = {
   },
 };
 
+const { anthropic, ...otherLibraries } = APART;
+
 const node = {
   ...shared,
   entryPoints: {
@@ -74,7 +76,7 @@ const node = {
     editor: 'src/vscode/activation.ts',
     cli: 'src/cli/launch.ts',
     terminal: 'src/cli/main.ts',
-    ...APART,
+    ...otherLibraries,
     syntax: 'src/adapters/node/syntax.ts',
     markdown: 'src/adapters/node/markdown-worker.ts',
   },
@@ -82,8 +84,15 @@ const node = {
   target: 'node20',
   // The CommonJS build of jsonc-parser loads its parts in a way that cannot be bundled.
   mainFields: ['module', 'main'],
-  external: ['vscode', '@vscode/ripgrep', './terminal.js', '#markdown', '#syntax'],
+  external: ['vscode', '@vscode/ripgrep', '#markdown', '#syntax'],
   plugins: [librariesApart, importedOnce, markdownForEsbuild],
+};
+
+const anthropicSdk = {
+  ...node,
+  entryPoints: { anthropic },
+  inject: ['scripts/sdk-globals.mjs'],
+  define: { 'globalThis.Blob': 'undefined', 'globalThis.ReadableStream': 'undefined' },
 };
 
 const webview = {
@@ -133,7 +142,7 @@ function notices(bundledFiles) {
 fs.mkdirSync('dist', { recursive: true });
 for (const name of fs.readdirSync('dist')) if (name.startsWith('webview-')) fs.rmSync(path.join('dist', name));
 
-const built = await Promise.all([esbuild.build(node), esbuild.build(webview)]);
+const built = await Promise.all([node, anthropicSdk, webview].map((options) => esbuild.build(options)));
 const bundledFiles = built.flatMap(({ metafile }) => Object.keys(metafile.inputs));
 const ripgrepPackage = 'node_modules/@vscode/ripgrep/package.json';
 fs.writeFileSync('dist/THIRD-PARTY-NOTICES.txt', `${notices([...bundledFiles, ripgrepPackage])}\n`);

@@ -24,6 +24,12 @@ import { terminalPorts } from './terminal-host';
 import { printTrace } from './trace';
 import { revokeTrust, tellSkipped, trustFromShell } from './trust';
 
+interface Launcher {
+  /** Here, since code that comes from a cache cannot import a package. */
+  ripgrep(): Promise<string>;
+  afterChat(): void;
+}
+
 async function dispatch({ command, prompt, options }: Arguments, chats: Chats, home: Home): Promise<number> {
   const { model, agent: lead, sandbox, session, file, json = false, yes = false, clean = false } = options;
   const effort = options.effort as Effort | undefined;
@@ -94,13 +100,13 @@ async function dispatch({ command, prompt, options }: Arguments, chats: Chats, h
   }
 }
 
-async function main(): Promise<number> {
+async function main(launcher: Launcher): Promise<number> {
   const args = readArguments(process.argv.slice(2));
   if (args.options.help || args.options.version) {
     print(args.options.help ? USAGE : version);
     return 0;
   }
-  const { ports, home } = terminalPorts(process.cwd(), process.env);
+  const { ports, home } = terminalPorts(process.cwd(), process.env, launcher.ripgrep);
   // Nothing starts on settings that cannot be read, except the command that says what is wrong with them.
   if (args.command !== 'inspect') ports.settings();
   const warning = ['chat', 'run', 'serve', 'chats', 'storage'].includes(args.command) && home.warning();
@@ -122,16 +128,16 @@ async function main(): Promise<number> {
     return await dispatch(args, chats, home);
   } finally {
     await leave();
+    if (['chat', 'run', 'serve'].includes(args.command)) launcher.afterChat();
   }
 }
 
-main().then(
-  (code) => {
-    process.exitCode = code;
-  },
-  (error) => {
+export async function start(launcher: Launcher): Promise<void> {
+  try {
+    process.exitCode = await main(launcher);
+  } catch (error) {
     tell(messageOf(error), 'red');
     if (error instanceof BadUsage) tell('See tutti --help.');
     process.exitCode = error instanceof BadUsage ? 2 : 1;
-  },
-);
+  }
+}

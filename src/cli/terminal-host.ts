@@ -9,6 +9,7 @@ import { Network } from '../adapters/node/network';
 import { type NodePorts, nodePorts } from '../adapters/node/node-ports';
 import { Ripgrep } from '../adapters/node/ripgrep';
 import type { Settings } from '../protocol/settings';
+import { installedRipgrep } from './installed-ripgrep';
 import { terminalMcp } from './mcp';
 
 interface TerminalPorts {
@@ -17,7 +18,7 @@ interface TerminalPorts {
 }
 
 /** The ports for one folder, with no editor. */
-export function terminalPorts(folder: string, env: NodeJS.ProcessEnv): TerminalPorts {
+export function terminalPorts(folder: string, env: NodeJS.ProcessEnv, ripgrep = installedRipgrep): TerminalPorts {
   const root = fs.realpathSync.native(folder);
   const home = new Home(env.TUTTI_HOME || undefined);
   const trust = new StoredTrust(home);
@@ -31,7 +32,6 @@ export function terminalPorts(folder: string, env: NodeJS.ProcessEnv): TerminalP
     home,
     env,
     trust,
-    ownsProcess: true,
     mcp: terminalMcp(home, env),
     roots: [{ name: path.basename(root), path: root }],
     settings(): Settings {
@@ -39,10 +39,7 @@ export function terminalPorts(folder: string, env: NodeJS.ProcessEnv): TerminalP
       return loaded;
     },
     files: new DiskFiles(() => encoding),
-    search: new Ripgrep(
-      async () => (await import('@vscode/ripgrep')).rgPath,
-      () => excludes,
-    ),
+    search: new Ripgrep(ripgrep, () => excludes),
     network: new Network(false),
   });
   ports.setup.subscribe(forget);

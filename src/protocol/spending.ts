@@ -34,8 +34,9 @@ export function familyOf<Session extends Pick<SessionView, 'id'> & { parentId?: 
 export function spending(all: readonly Spending[]): string {
   const { usage, cost } = all.reduce(together, NOTHING);
   const tokens = tokensSent(usage) + usage.output;
+  if (!tokens) return '';
   compact ??= new Intl.NumberFormat('en-US', { notation: 'compact', maximumFractionDigits: 1 });
-  return tokens ? `${compact.format(tokens)} tokens · ${cost ? dollars(cost) : exactCost(cost)}` : '';
+  return `${compact.format(tokens)} tokens · ${cost ? dollars(cost) : exactCost(cost)}`;
 }
 
 /** Such as "100,000 tokens in (90% cached), 1,000 out, $0.039". */

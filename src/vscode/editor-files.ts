@@ -39,12 +39,11 @@ export class EditorFiles extends DiskFiles {
   }
 
   override async read(file: string): Promise<FileContent | null> {
-    const stat = statOf(file);
-    const mode = stat && permissionsOf(stat);
     const document = dirtyDocument(file);
-    if (document) return { bytes: await bytesOf(document), mode };
-    if (!stat?.isFile()) return super.read(file);
-    return { bytes: Buffer.from(await vscode.workspace.fs.readFile(vscode.Uri.file(file))), mode };
+    // `workspace.fs` would give the same bytes, after a round trip to the window that can take 50 ms while it is busy.
+    if (!document) return super.read(file);
+    const stat = statOf(file);
+    return { bytes: await bytesOf(document), mode: stat && permissionsOf(stat) };
   }
 
   override async list(folder: string): Promise<FolderEntry[]> {

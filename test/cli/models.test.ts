@@ -141,7 +141,12 @@ test('requests go through the proxy, with its password, and those to this machin
 test("a provider's library is not loaded until that provider is used", async () => {
   const { cli } = await setUp();
   const spy = path.join(scratchFolder(), 'spy.cjs');
-  fs.writeFileSync(spy, "process.on('exit', () => console.error(Object.keys(require.cache).join()));");
+  fs.writeFileSync(
+    spy,
+    `const fs = require('node:fs');
+    const read = fs.readFileSync;
+    fs.readFileSync = (file, ...rest) => (console.error(file), read(file, ...rest));`,
+  );
   const loadedBy = async (...args) => {
     const { stderr } = await cli(args, { env: { NODE_OPTIONS: `--require ${spy}`, DEEPSEEK_API_KEY: DUMMY_KEY } });
     return stderr.match(/(terminal|anthropic|ai-sdk)(?=\.js)/g);

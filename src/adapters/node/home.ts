@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
-import os from 'node:os';
 import path from 'node:path';
+import { homeFolder } from './home-folder';
 import { hasCode } from './programs';
 import { warningIfTemporary } from './temporary';
 
@@ -10,7 +10,7 @@ export class Home {
   readonly folder: string;
 
   constructor(private readonly chosen: string | undefined = process.env.TUTTI_HOME) {
-    const absolute = path.resolve(chosen || path.join(os.homedir(), '.tutti'));
+    const absolute = homeFolder(chosen);
     // Paths in it are compared with resolved ones.
     makePrivateFolder(absolute);
     this.folder = fs.realpathSync.native(absolute);

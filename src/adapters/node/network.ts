@@ -20,6 +20,14 @@ const CERTIFICATE_BUNDLES = [
   '/etc/ssl/cert.pem',
 ];
 
+/** The part of `fetch`'s options that requests to providers use. */
+export interface Outgoing {
+  method?: string;
+  headers?: Record<string, string> | Iterable<[string, string]>;
+  body?: string;
+  signal?: AbortSignal;
+}
+
 export function isLoopback({ hostname }: URL): boolean {
   return /^(localhost|127(\.\d+){3}|0\.0\.0\.0|\[::1?\])$/.test(hostname);
 }
@@ -49,37 +57,29 @@ export class Network {
   constructor(private readonly inEditor: boolean) {}
 
   /** Follows no redirect, so a key goes only to the address that it was meant for. */
-  readonly fetch = async (address: string | URL, init: RequestInit = {}): Promise<Response> => {
-    const url = new URL(address);
-    const incoming = await this.send(url, init).catch((error) => {
+  request(url: URL, init: Outgoing): Promise<IncomingMessage> {
+    return this.send(url, init).catch((error) => {
       if (this.inEditor || this.authorities.has(url.host) || !hasCode(error, ...UNKNOWN_AUTHORITY)) throw error;
       this.authorities.set(url.host, systemCertificates());
       return this.send(url, init);
     });
-    const { statusCode: status = 500, headers } = incoming;
-    if ([204, 205, 304].includes(status)) incoming.resume();
-    const body = incoming.readableFlowing ? null : ReadableStream.from(incoming);
-    return new Response(body, { status, headers: headers as Record<string, string> });
-  };
+  }
 
   /** The proxy from the environment that serves this address, if one does. */
   proxyOf(url: URL): string {
     return this.inEditor || isLoopback(url) ? '' : getProxyForUrl(url.href);
   }
 
-  private async send(url: URL, { method, headers, body, signal }: RequestInit): Promise<IncomingMessage> {
+  private async send(url: URL, { method, headers = {}, body, signal }: Outgoing): Promise<IncomingMessage> {
     const options: RequestOptions & { ca?: string[] } = {
       method,
-      headers: Object.fromEntries(headers instanceof Headers ? headers : new Headers(headers)),
-      signal: signal ?? undefined,
+      headers: Symbol.iterator in headers ? Object.fromEntries(headers) : headers,
+      signal,
       agent: this.inEditor ? undefined : await this.agentFor(url),
       ca: this.authorities.get(url.host),
     };
     return new Promise((resolve, reject) => {
-      protocolOf(url)
-        .request(url, options, resolve)
-        .on('error', reject)
-        .end(body ?? undefined);
+      protocolOf(url).request(url, options, resolve).on('error', reject).end(body);
     });
   }
 

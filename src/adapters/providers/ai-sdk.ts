@@ -8,6 +8,7 @@ import type {
 import type { ModelRequest } from '../../engine/ports/models';
 import type { Delta } from '../../protocol/events';
 import type { Block, Reply } from '../../protocol/replies';
+import type { Outgoing } from '../node/network';
 import { Demands } from './demands';
 import { Endpoint } from './endpoint';
 import { cutShort, unusable } from './problems';
@@ -45,6 +46,11 @@ export abstract class AiSdkProvider extends Endpoint {
   private readonly demands = new Map<string, Demands>();
 
   protected abstract dialogue(packages: Packages, request: ModelRequest): Dialogue;
+
+  protected readonly fetch = async (address: string | URL | Request, init?: RequestInit): Promise<Response> => {
+    const incoming = await this.send(String(address), init as Outgoing);
+    return new Response(ReadableStream.from(incoming), { headers: incoming.headers as Record<string, string> });
+  };
 
   /** A `fetch` that meets what this model's server demands. */
   protected fetchFor(model: string): typeof this.fetch {

@@ -1,6 +1,9 @@
+import type { IncomingMessage } from 'node:http';
+import { json, text } from 'node:stream/consumers';
 import type { ModelListing, ModelRequest, WebFindings } from '../../engine/ports/models';
 import type { Delta } from '../../protocol/events';
 import type { Reply } from '../../protocol/replies';
+import type { Outgoing } from '../node/network';
 import { readReply } from './anthropic-reply';
 import { toWire } from './anthropic-request';
 import type { Client } from './anthropic-sdk';
@@ -33,7 +36,7 @@ export class AnthropicProvider extends Endpoint {
   }
 
   private async client(): Promise<Client> {
-    const { key: apiKey, url: baseURL, fetch } = this;
+    const { key: apiKey, url: baseURL } = this;
     if (this.made?.apiKey !== apiKey) {
       const sdk = await import('./anthropic-sdk');
       // All given outright, or the SDK would look for other credentials and addresses on disk.
@@ -41,11 +44,23 @@ export class AnthropicProvider extends Endpoint {
         apiKey,
         authToken: null,
         baseURL,
-        fetch,
+        fetch: async (address, init) => responseOf(await this.send(String(address), init as Outgoing)),
         logLevel: 'off',
         ...LEFT_TO_THE_ENGINE,
       });
     }
     return this.made;
   }
+}
+
+/** As much of a `Response` as the SDK reads. A real one would load Node's `fetch`, and copy the body through its streams. */
+function responseOf(incoming: IncomingMessage): Response {
+  return {
+    ok: true,
+    status: incoming.statusCode,
+    headers: new Map(Object.entries(incoming.headers)),
+    body: incoming,
+    json: () => json(incoming),
+    text: () => text(incoming),
+  } as unknown as Response;
 }

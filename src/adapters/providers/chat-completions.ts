@@ -1,3 +1,4 @@
+import { json } from 'node:stream/consumers';
 import type { JSONObject } from '@ai-sdk/provider';
 import * as z from 'zod';
 import type { ModelListing, ModelRequest } from '../../engine/ports/models';
@@ -99,7 +100,7 @@ export class ChatCompletionsProvider extends AiSdkProvider {
   }
 
   protected async list(signal: AbortSignal): Promise<ModelListing[]> {
-    const { data } = Listing.parse(await (await this.request('/models', signal)).json());
+    const { data } = Listing.parse(await json(await this.request('/models', signal)));
     return data
       .filter(({ id, supported_parameters }) => supported_parameters?.includes('tools') ?? !/embed/.test(id))
       .map((model) => {
@@ -116,7 +117,7 @@ export class ChatCompletionsProvider extends AiSdkProvider {
   }
 
   private async loadedWindow(model: string, signal: AbortSignal): Promise<number | undefined> {
-    const ask = async (path: string): Promise<unknown> => (await this.request(`/..${path}`, signal)).json();
+    const ask = async (path: string): Promise<unknown> => json(await this.request(`/..${path}`, signal));
     return this.name === 'llamacpp'
       ? Props.parse(await ask('/props')).default_generation_settings.n_ctx
       : Loaded.parse(await ask(`/api/v0/models/${encodeURIComponent(model)}`)).loaded_context_length;

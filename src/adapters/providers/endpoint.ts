@@ -1,10 +1,12 @@
+import type { IncomingMessage } from 'node:http';
+import { text } from 'node:stream/consumers';
 import ipaddr from 'ipaddr.js';
 import type { ModelListing, ModelRequest, Provider } from '../../engine/ports/models';
 import { ModelProblem } from '../../engine/problem';
 import type { Delta } from '../../protocol/events';
 import type { ProviderSettings } from '../../protocol/models';
 import type { Reply } from '../../protocol/replies';
-import { isLoopback, type Network } from '../node/network';
+import { isLoopback, type Network, type Outgoing } from '../node/network';
 import { KEY_FORM, type ProviderKind } from './built-in';
 import { problemOf, Refusal } from './problems';
 
@@ -114,24 +116,21 @@ export abstract class Endpoint implements Provider {
   }
 
   /** For the SDKs too, so that every provider's errors are sorted from the same facts. */
-  protected readonly fetch = async (address: string | URL | Request, init?: RequestInit): Promise<Response> => {
-    const response = await this.surroundings.network.fetch(String(address), init).catch((cause) => {
-      throw new Refusal(undefined, '', new Headers(), cause);
+  protected async send(address: string, init: Outgoing): Promise<IncomingMessage> {
+    const incoming = await this.surroundings.network.request(new URL(address), init).catch((cause) => {
+      throw new Refusal(undefined, '', {}, cause);
     });
-    const isPage = response.headers.get('content-type')?.startsWith('text/html');
-    if (response.ok && !isPage) return response;
-    const body = await response.text().catch(() => '');
-    throw new Refusal(response.status, isPage ? '' : body, response.headers);
-  };
+    const { statusCode: status = 500, headers } = incoming;
+    const isPage = headers['content-type']?.startsWith('text/html');
+    if (status < 300 && !isPage) return incoming;
+    const body = await text(incoming).catch(() => '');
+    throw new Refusal(status, isPage ? '' : body, headers);
+  }
 
   /** A GET, or with a body a POST. */
-  protected request(path: string, signal: AbortSignal, body?: object, headers = this.bearer()): Promise<Response> {
+  protected request(path: string, signal: AbortSignal, body?: object, auth = this.bearer()): Promise<IncomingMessage> {
     const post = body && { method: 'POST', body: JSON.stringify(body) };
-    return this.fetch(this.url + path, {
-      ...post,
-      headers: { 'content-type': 'application/json', ...headers },
-      signal,
-    });
+    return this.send(this.url + path, { ...post, headers: { 'content-type': 'application/json', ...auth }, signal });
   }
 
   private bearer(): Record<string, string> {

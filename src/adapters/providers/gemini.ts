@@ -1,3 +1,4 @@
+import { json } from 'node:stream/consumers';
 import * as z from 'zod';
 import type { ModelListing, ModelRequest } from '../../engine/ports/models';
 import { AiSdkProvider, type Dialogue, type Packages } from './ai-sdk';
@@ -40,7 +41,7 @@ export class GeminiProvider extends AiSdkProvider {
 
   protected async list(signal: AbortSignal): Promise<ModelListing[]> {
     const response = await this.request('/models?pageSize=1000', signal, undefined, { 'x-goog-api-key': this.key });
-    return Listing.parse(await response.json())
+    return Listing.parse(await json(response))
       .models.filter(({ supportedGenerationMethods }) => supportedGenerationMethods.includes('generateContent'))
       .filter(({ name }) => !/image|tts|audio|transcribe/.test(name))
       .map(({ name, inputTokenLimit }) => ({ id: name.replace(/^models\//, ''), contextWindow: inputTokenLimit }));

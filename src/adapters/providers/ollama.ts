@@ -1,5 +1,5 @@
 import { createInterface } from 'node:readline';
-import { Readable } from 'node:stream';
+import { json } from 'node:stream/consumers';
 import * as z from 'zod';
 import type { ModelListing, ModelRequest } from '../../engine/ports/models';
 import type { Delta } from '../../protocol/events';
@@ -58,7 +58,7 @@ export class OllamaProvider extends Endpoint {
 
   /** Only those that can call tools. */
   protected async list(signal: AbortSignal): Promise<ModelListing[]> {
-    const { models } = Tags.parse(await (await this.request('/api/tags', signal)).json());
+    const { models } = Tags.parse(await json(await this.request('/api/tags', signal)));
     const described = await Promise.all(
       models.map(async ({ name }) => {
         const details = await this.details(name, signal).catch(() => undefined);
@@ -73,7 +73,7 @@ export class OllamaProvider extends Endpoint {
     const response = await this.request('/api/chat', signal, this.toWire(request));
     const blocks: Block[] = [];
     let last: z.infer<typeof Chunk> | undefined;
-    for await (const line of createInterface({ input: Readable.from(response.body ?? []) })) {
+    for await (const line of createInterface({ input: response })) {
       if (!line.trim()) continue;
       last = Chunk.parse(JSON.parse(line));
       if (last.error) throw new Error(last.error);
@@ -94,7 +94,7 @@ export class OllamaProvider extends Endpoint {
   }
 
   private async details(model: string, signal: AbortSignal): Promise<z.infer<typeof Details>> {
-    return Details.parse(await (await this.request('/api/show', signal, { model })).json());
+    return Details.parse(await json(await this.request('/api/show', signal, { model })));
   }
 
   private factsOf(model: string, { capabilities, parameters, model_info }: z.infer<typeof Details>): ModelSettings {

@@ -1,4 +1,5 @@
 import { createHash } from 'node:crypto';
+import { json } from 'node:stream/consumers';
 import * as z from 'zod';
 import type { ModelListing, ModelRequest } from '../../engine/ports/models';
 import { AiSdkProvider, type Dialogue, type Packages } from './ai-sdk';
@@ -27,7 +28,7 @@ export class OpenAiProvider extends AiSdkProvider {
   }
 
   protected async list(signal: AbortSignal): Promise<ModelListing[]> {
-    const { data } = Listing.parse(await (await this.request('/models', signal)).json());
+    const { data } = Listing.parse(await json(await this.request('/models', signal)));
     const newestFirst = data.sort((left, right) => right.created - left.created);
     return newestFirst.flatMap(({ id }) => (NOT_FOR_CODE.test(id) ? [] : { id }));
   }

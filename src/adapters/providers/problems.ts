@@ -1,3 +1,4 @@
+import type { IncomingHttpHeaders } from 'node:http';
 import { ModelProblem, messageOf, Overflow } from '../../engine/problem';
 import { clip } from '../../engine/wording';
 
@@ -6,7 +7,7 @@ export class Refusal extends Error {
   constructor(
     readonly status: number | undefined,
     readonly body: string,
-    readonly headers: Headers,
+    readonly headers: IncomingHttpHeaders,
     /** Not a `cause`, for which Anthropic's SDK would throw this error away if it spoke of a timeout. */
     readonly failure?: unknown,
   ) {
@@ -63,7 +64,7 @@ export function problemOf(error: unknown, attempt: Attempt): ModelProblem {
   const status = [statusCode, code].find((value) => typeof value === 'number' && value >= 400) as number | undefined;
   const said = JSON.stringify(body ?? data ?? { message: causes[0]?.message ?? String(error), code });
   const assumed = (type === 'rate_limit_error' && 429) || (OVERFLOW.test(said) ? 400 : 503);
-  return refused(new Refusal(status ?? assumed, said, new Headers()), attempt);
+  return refused(new Refusal(status ?? assumed, said, {}), attempt);
 }
 
 function causesOf(error: unknown): Record<string, unknown>[] {
@@ -128,10 +129,10 @@ function wordsOf(body: string): string {
 }
 
 /** Gemini names the wait in the body. */
-function retryAfterMs(headers: Headers, body: string): number | undefined {
-  const after = headers.get('retry-after') ?? '';
+function retryAfterMs(headers: IncomingHttpHeaders, body: string): number | undefined {
+  const after = headers['retry-after'] ?? '';
   const waits = [
-    Number.parseFloat(headers.get('retry-after-ms') ?? ''),
+    Number.parseFloat(String(headers['retry-after-ms'])),
     after ? Number(after) * 1000 : Number.NaN,
     Date.parse(after) - Date.now(),
     Number(/"retryDelay":\s*"([\d.]+)s"/.exec(body)?.[1]) * 1000,

@@ -9,7 +9,7 @@ export class Stopwatch {
   private lastTick = 0;
   private timer?: NodeJS.Timeout;
 
-  constructor(private readonly now: () => number = () => performance.now()) {}
+  constructor(private readonly now: () => number = () => process.uptime() * 1000) {}
 
   elapsedMs(): number {
     this.tick();

@@ -6,9 +6,8 @@ import { makeProject } from '../../support/project';
 
 // Each load is a process of its own, since V8 remembers what it has compiled.
 const LOAD = `
-  const loaded = require('./loader.js').loadWithCodeCache('bundle.js', 'cache/code', require);
-  console.log(loaded.exports.word, loaded.wasCached);
-  loaded.keep();
+  const cache = new (require('./loader.js').CodeCache)('.', 'cache', require);
+  console.log(cache.require('./bundle.js').word, cache.keep().length === 0);
 `;
 
 test('compiled code is used again, unless the bundle has changed or the cache is damaged', () => {
@@ -21,7 +20,8 @@ test('compiled code is used again, unless the bundle has changed or the cache is
   project.write('bundle.js', project.read('bundle.js').replace('one', 'two'));
   expect([load(), load()]).toEqual(['two false', 'two true']);
 
-  const cache = fs.readFileSync(project.at('cache/code'));
-  fs.writeFileSync(project.at('cache/code'), cache.fill(7, cache.length - 100));
+  const file = project.at(`cache/${fs.readdirSync(project.at('cache'))[0]}`);
+  const cache = fs.readFileSync(file);
+  fs.writeFileSync(file, cache.fill(7, cache.length - 100));
   expect([load(), load()]).toEqual(['two false', 'two true']);
 });
