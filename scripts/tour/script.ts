@@ -82,7 +82,9 @@ const delegateCoding: Beat = {
     {
       when: PASSED,
       beat: {
-        say: `Fixed: \`splitBill\` now hands out the left-over cents, and the tests pass.\n\n${REVERT}\n\n**Send any message for the second part:** four coders and one plan.`,
+        say:
+          `Fixed: \`splitBill\` now hands out the left-over cents, and the tests pass.\n\n${REVERT}\n\n` +
+          '**Send any message for the second part:** four coders and one plan.',
         sequel: secondPart,
       },
     },
@@ -91,7 +93,9 @@ const delegateCoding: Beat = {
     {
       when: REJECTED,
       beat: {
-        say: `You rejected the edit, so \`${FILE}\` is untouched. A model would now try again with your reason; a script cannot. ${AGAIN}`,
+        say:
+          `You rejected the edit, so \`${FILE}\` is untouched. ` +
+          `A model would now try again with your reason; a script cannot. ${AGAIN}`,
       },
     },
   ],

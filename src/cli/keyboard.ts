@@ -29,7 +29,8 @@ export class Keyboard {
   /** The earlier lines of a message that has several. */
   private earlier: string[] = [];
   private isPasting = false;
-  private question?: Question;
+  /** They are put one at a time, oldest first. */
+  private readonly questions: Question[] = [];
   private closed = false;
 
   constructor(private readonly options: KeyboardOptions) {
@@ -65,20 +66,21 @@ export class Keyboard {
     if (this.closed || signal.aborted) return Promise.resolve(undefined);
     return new Promise((resolve) => {
       const giveUp = (): void => {
-        if (this.question?.isShown) {
+        if (question.isShown) {
           this.clearDraft();
           tell('That no longer needs an answer.', 'dim');
         }
         settle(undefined);
       };
       const settle = (line: string | undefined): void => {
-        this.question = undefined;
+        this.questions.splice(this.questions.indexOf(question), 1);
         signal.removeEventListener('abort', giveUp);
         this.showPrompt();
         resolve(line);
       };
+      const question: Question = { prompt: plain(prompt), introduce, isShown: false, settle };
       signal.addEventListener('abort', giveUp);
-      this.question = { prompt: plain(prompt), introduce, isShown: false, settle };
+      this.questions.push(question);
       this.showPrompt();
     });
   }
@@ -97,6 +99,10 @@ export class Keyboard {
     this.clearDraft();
     this.leaveScreen();
     this.editor.close();
+  }
+
+  private get question(): Question | undefined {
+    return this.questions[0];
   }
 
   private get hasDraft(): boolean {
@@ -125,6 +131,8 @@ export class Keyboard {
     if (this.closed) return;
     if (question && !question.isShown && !this.hasDraft) {
       question.isShown = true;
+      // The question before it may still hold output back, and what this one is about must be seen.
+      screen?.showPrompt('');
       question.introduce();
       if (!screen) process.stderr.write(question.prompt);
     }
@@ -147,6 +155,6 @@ export class Keyboard {
   private end(): void {
     this.leaveScreen();
     this.typed.end();
-    this.question?.settle(undefined);
+    while (this.question) this.question.settle(undefined);
   }
 }

@@ -54,7 +54,7 @@ export class ServedChat {
   }
 
   private show(chat: Chat): { chatId: string } {
-    if (chat !== this.chat) this.chats.forget(this.chat);
+    this.chats.keepOnly([chat]);
     this.chat = chat;
     for (const feed of this.feeds) feed.show(chat);
     return { chatId: chat.id };

@@ -1,7 +1,5 @@
-import { unifiedDiff } from '../engine/changes/excerpts';
-import { diffLines } from '../engine/changes/line-diff';
+import { diffOfVersions } from '../engine/changes/excerpts';
 import type { Proposal } from '../engine/changes/review';
-import { shownLines } from '../engine/changes/shown-lines';
 import type { Files } from '../engine/ports/files';
 import { tell, tellDiff } from './output';
 
@@ -13,10 +11,9 @@ export async function prepareChange(
   files: Files,
   mostLines = MOST_DIFF_LINES,
 ): Promise<() => void> {
-  const from = await shownLines(before, files.encodingOf(file));
-  const to = await shownLines(after, files.encodingOf(file));
+  const diff = await diffOfVersions(before, after, files.encodingOf(file), mostLines);
   return () => {
     tell(`${label}${before ? '' : ' (new)'}${after ? '' : ' (deleted)'}`, 'bold');
-    tellDiff(unifiedDiff(from, to, diffLines(from, to), mostLines) || '(no lines of text differ)');
+    tellDiff(diff || '(no lines of text differ)');
   };
 }

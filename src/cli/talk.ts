@@ -109,7 +109,6 @@ class Conversing implements Sitting {
 
   async startNew(): Promise<void> {
     if (this.chat.isActive) throw new Problem('Agents or jobs are still at work. Wait for them, or /stop them first.');
-    this.chats.forget(this.chat);
     this.show(await chatFor(this.chats, { ...this.options, session: undefined }));
   }
 
@@ -144,6 +143,7 @@ class Conversing implements Sitting {
   private show(chat: Chat): void {
     this.detach();
     this.chat = chat;
+    this.chats.keepOnly([chat]);
     tellChoices(chat);
     this.detach = attend(this.chats, chat, this.keyboard);
   }

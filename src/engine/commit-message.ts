@@ -3,8 +3,11 @@ import type { Chat } from './chat';
 import type { Chats } from './chats';
 import { Problem } from './problem';
 
-const REQUEST = `@researcher Write a commit message for the attached changes.
-Follow the project's rules and the style of any earlier subjects; otherwise use a short imperative subject, with a body only if the reason needs saying. Keep what my notes say, if there are any. Read nothing more unless the diff is unclear. Put the message between <commit> and </commit>.`;
+const REQUEST =
+  '@researcher Write a commit message for the attached changes.\n' +
+  "Follow the project's rules and the style of any earlier subjects; otherwise use a short imperative subject, " +
+  'with a body only if the reason needs saying. Keep what my notes say, if there are any. ' +
+  'Read nothing more unless the diff is unclear. Put the message between <commit> and </commit>.';
 
 interface Commit {
   /** Its top folder. */

@@ -1,6 +1,5 @@
 import { Finder } from './attach/finder';
 import { CommandWatch } from './changes/command-watch';
-import { FileQueue } from './changes/file-queue';
 import { UnawaitedHooks } from './hooks/unawaited';
 import { McpServers } from './mcp/servers';
 import { Models } from './models/models';
@@ -8,6 +7,7 @@ import type { Ports } from './ports';
 import { Degraded } from './team/degraded';
 import { Gate } from './team/gate';
 import { Writers } from './team/writers';
+import { Turns } from './turns';
 import { WorkspacePaths } from './work-area/paths';
 
 /** With nobody to ask, whatever would ask is approved, or is refused. */
@@ -22,7 +22,8 @@ export class Host {
   readonly mcp: McpServers;
   readonly writers = new Writers();
   readonly unawaitedHooks = new UnawaitedHooks();
-  readonly fileQueue = new FileQueue();
+  /** Writes take turns by file, calls that go on with a plan by its id, and checks all together if their plan asks for it. */
+  readonly turns = { files: new Turns(), plans: new Turns(), checks: new Turns() };
   readonly gate = new Gate(() => this.ports.settings().concurrency);
   readonly degraded = new Degraded();
 

@@ -69,11 +69,9 @@ export class CurrentChat {
 
   /** Brings a chat to the front: in its tab if it has one, and otherwise in the sidebar. */
   show(chat: Chat): void {
-    if (!this.inTabs.has(chat) && chat !== this.inSidebar) {
-      if (this.inSidebar) this.engine?.chats.forget(this.inSidebar);
-      this.inSidebar = chat;
-    }
+    if (!this.inTabs.has(chat)) this.inSidebar = chat;
     this.chat = chat;
+    this.engine?.chats.keepOnly([chat, ...this.onScreen()]);
     this.followScreen();
     this.switched.fire();
   }
@@ -92,7 +90,6 @@ export class CurrentChat {
   takeOffScreen(chat: Chat): void {
     if (chat === this.inSidebar) this.startNew();
     else if (this.inTabs.delete(chat)) {
-      this.engine?.chats.forget(chat);
       if (this.chat && this.chat !== chat) this.show(this.chat);
       else this.showSidebar();
     }

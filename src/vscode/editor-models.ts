@@ -7,7 +7,7 @@ import { ModelProblem, messageOf, Overflow } from '../engine/problem';
 import { clip } from '../engine/wording';
 import type { Delta } from '../protocol/events';
 import type { ModelSettings } from '../protocol/models';
-import type { Block, Reply } from '../protocol/replies';
+import { type Block, NO_USAGE, type Reply } from '../protocol/replies';
 
 const JUSTIFICATION = "Tutti's agents work with this model.";
 /** Their models run on the user's machine. */
@@ -99,7 +99,7 @@ export class EditorModels implements Provider {
         onDelta({ index: blocks.push(call) - 1, kind: 'call', text: part.name });
       } else onDelta({ index: blocks.length, kind: 'thinking', text: '' });
     }
-    return { blocks, stop: 'complete', usage: { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 } };
+    return { blocks, stop: 'complete', usage: NO_USAGE };
   }
 }
 

@@ -110,6 +110,29 @@ describe.runIf(hasTerminal)('in a terminal', () => {
     expect(requestsOf('WISH')[1].results[0].text).toBe('The user answered: hello');
   });
 
+  test('a preview shows the end of a long line, and waits its turn behind the question of /trust', async () => {
+    const [trusting, start] = [latch(), 'x'.repeat(600)];
+    const { terminal, project, startEngine } = await openChat({
+      files: { f: `${start} old\n`, '.tutti/config.json': '{"editingMode": "apply"}' },
+      script: { LEAD: [trusting.before(calls(edit('f', 'old', 'new'))), { text: 'Edited.' }] },
+    });
+    terminal.enter('LEAD');
+    terminal.enter('/trust');
+    await terminal.shows('Trust all of this?');
+    trusting.open();
+    const openPreviews = async () => {
+      const chats = startEngine();
+      const [latest] = await chats.list();
+      return latest && (await chats.open(latest.id)).log.state.previews.open();
+    };
+    await expect.poll(openPreviews, { timeout: 40_000, interval: 200 }).toHaveLength(1);
+    terminal.enter('n');
+    await terminal.shows(new RegExp(`\\+${start} new\\n[\\s\\S]*from now on:`));
+    terminal.enter('y');
+    await terminal.shows(/Nothing was approved\.[\s\S]*Edited\./);
+    expect(project.read('f')).toBe(`${start} new\n`);
+  });
+
   test('run asks about a host and a budget, without colour under NO_COLOR', async () => {
     const world = await setUp({ config: { budgets: { chat: { steps: 1 } } } });
     const turns = [calls(use('web_fetch', { url: `${world.model.url}/page` })), calls(task('coder', 'MORE'))];

@@ -23,7 +23,7 @@ export async function pictureThemes(editor, name) {
 }
 
 /** axe finds nothing serious in any of Tutti's pages that is open. */
-export async function expectAccessible({ page }) {
+async function expectAccessible({ page }) {
   let passed = 0;
   for (const frame of page.frames()) {
     if (

@@ -4,8 +4,10 @@ import { statOf } from './disk';
 
 const DEEPEST_SUBMODULE = 4;
 /** Settings by which `git status`, `diff` or `log` start a program, read more settings, fetch, or look elsewhere. */
-const STARTS_PROGRAM =
-  /(^|\])\s*(fsmonitor(?!\s*=\s*(true|false)\s*$)|(textconv|external|command|clean|smudge|process|program|path|uploadpack|sshcommand|gitproxy|vcs)\b)|\[\s*protocol/im;
+const RISKY_KEYS = 'textconv|external|command|clean|smudge|process|program|path|uploadpack|sshcommand|gitproxy|vcs';
+/** With `true` or `false` it is git's own monitor, and with anything else a program. */
+const FOREIGN_MONITOR = String.raw`fsmonitor(?!\s*=\s*(true|false)\s*$)`;
+const STARTS_PROGRAM = new RegExp(String.raw`(^|\])\s*(${FOREIGN_MONITOR}|(${RISKY_KEYS})\b)|\[\s*protocol`, 'im');
 
 function textOf(...steps: string[]): string {
   const file = path.join(...steps);

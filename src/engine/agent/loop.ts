@@ -7,6 +7,7 @@ import { atStart, StopHooks } from '../hooks/around-runs';
 import { tellUser } from '../hooks/fire';
 import { shareMcpIndex } from '../mcp/finding';
 import { failureOf, Problem } from '../problem';
+import { textOf } from '../session/blocks';
 import { shareLibrary } from '../setup/library';
 import { shareOwnSkills } from '../setup/skills';
 import { Stop } from '../stopping';
@@ -95,7 +96,7 @@ async function takeSteps(run: Run, result: RunResult): Promise<Outcome> {
     paid = undefined;
     const calls = reply.blocks.filter((block) => block.type === 'call');
     // Words said on the way are no report, unless the run ends before it can give one.
-    result.report = textOf(reply) || (calls.length ? result.report : '');
+    result.report = textOf(reply.blocks).trim() || (calls.length ? result.report : '');
     if (reply.stop !== 'complete') refuseCalls(run, calls, 'Not run: the reply that held this call was cut short.');
     else if (lastTurn) refuseCalls(run, calls, 'Not run: that was your last turn.');
     else await runCalls(run, calls);
@@ -119,11 +120,4 @@ function throwIfStuck({ stop }: Reply, cutReplies: number): void {
   if (cutReplies >= MOST_CUT_REPLIES) {
     throw new Problem(`${cutReplies} replies in a row ran past the output limit. Ask for a smaller piece of work.`);
   }
-}
-
-function textOf(reply: Reply): string {
-  return reply.blocks
-    .flatMap((block) => (block.type === 'text' ? block.text : []))
-    .join('\n')
-    .trim();
 }

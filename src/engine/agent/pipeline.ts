@@ -4,7 +4,6 @@ import type { Call } from '../../protocol/replies';
 import type { Landing } from '../changes/landing';
 import { boundOutput } from '../context/truncate';
 import { afterCall, beforeCall, type Screened } from '../hooks/around-calls';
-import { landWithEditor } from '../language/landing';
 import { Refusal } from '../permissions/approvals';
 import { permit } from '../permissions/permit';
 import { messageOf, Problem } from '../problem';
@@ -16,6 +15,7 @@ import { wasInterrupted } from '../stopping';
 import { clip } from '../wording';
 import { PrivateCopy } from '../work-area/private-copy';
 import { sideBySide } from './grouping';
+import { landEdits } from './land-edits';
 import type { Run, ToolOutput } from './run';
 import { type ValidCall, validate } from './validate';
 
@@ -42,20 +42,15 @@ export async function runCalls(run: Run, calls: Call[]): Promise<void> {
   const { started } = run.chat.log.state.unfinished.steps.get(run.sessionId) ?? {};
   while (steps.length) {
     // After an interruption: one of these calls had begun, so all that came before it has landed.
-    const isBehind = steps.some(({ call }) => started?.has(call.id));
-    const group = steps.splice(
-      0,
-      await sideBySide(
-        run,
-        steps.map(({ valid }) => valid),
-      ),
-    );
+    const landedEarlier = steps.some(({ call }) => started?.has(call.id));
+    const remaining = steps.map(({ valid }) => valid);
+    const group = steps.splice(0, await sideBySide(run, remaining));
     const valid = group.flatMap((step) => (step.valid instanceof Problem ? [] : step.valid));
     // Commands and other agents must see the edits that came before them.
     const needsEdits = valid.some(
       ({ tool }) => tool.effect === 'command' || tool.effect === 'delegate' || tool.seesLandedEdits,
     );
-    if (needsEdits && !isBehind) await batch.land();
+    if (needsEdits && !landedEarlier) await batch.land();
     const writers = valid.reduce((sum, { tool, input }) => sum + (tool.writers?.(input, run) ?? 0), 0);
     const results = await Promise.allSettled(group.map((step) => batch.take(step, writers > 1)));
     for (const result of results) if (result.status === 'rejected') throw result.reason;
@@ -151,7 +146,7 @@ class Batch {
     let landings: Landing[] = [];
     let remarks = '';
     try {
-      if (edits.length) ({ landings, remarks } = await landWithEditor(this.run, edits));
+      if (edits.length) ({ landings, remarks } = await landEdits(this.run, edits));
     } catch (error) {
       if (wasInterrupted(this.run.signal)) throw error;
       landings = edits.map((edit) => ({ ...edit, result: 'failed', note: messageOf(error) }));

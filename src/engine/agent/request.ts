@@ -1,5 +1,5 @@
 import type { Delta } from '../../protocol/events';
-import type { Reply } from '../../protocol/replies';
+import { NO_USAGE, type Reply } from '../../protocol/replies';
 import { dropAttachments, dropThinking } from '../context/epoch';
 import { hasLeakedCall } from '../models/leaks';
 import { ModelProblem, Overflow, Problem, WindowShrank } from '../problem';
@@ -79,8 +79,7 @@ async function continueConversation(run: Run): Promise<Reply> {
   } catch (error) {
     // The user has read these words, so the model should know that it said them.
     if (signal.aborted && !wasInterrupted(signal) && streamed.trim()) {
-      const usage = { input: 0, output: 0, cacheRead: 0, cacheWrite: 0 };
-      record({ blocks: [{ type: 'text', text: streamed }], stop: 'interrupted', usage }, 0);
+      record({ blocks: [{ type: 'text', text: streamed }], stop: 'interrupted', usage: NO_USAGE }, 0);
     }
     throw error;
   }

@@ -1,9 +1,7 @@
 import type { Attached, Chip } from '../../protocol/chips';
 import { count } from '../../protocol/count';
 import type { Seat } from '../agent/run';
-import { unifiedDiff } from '../changes/excerpts';
-import { diffLines } from '../changes/line-diff';
-import { shownLines } from '../changes/shown-lines';
+import { diffOfVersions } from '../changes/excerpts';
 import { displayText } from '../changes/text-file';
 import { withoutMiddle } from '../context/truncate';
 import type { Host } from '../host';
@@ -148,9 +146,8 @@ async function uncommittedChanges(
       const isSmall = Math.max(info?.size ?? 0, bytes?.length ?? 0) <= LARGEST_DIFFED_BYTES;
       if (isReadable(file) && isSmall && (!info || info.kind === 'file')) {
         const content = staged ? stagedBytes && { bytes: stagedBytes } : await area.read(file);
-        const before = await shownLines(bytes ? { bytes } : null, chat.encodingOf(file));
-        const after = await shownLines(content ?? null, chat.encodingOf(file));
-        const diff = unifiedDiff(before, after, diffLines(before, after), MOST_DIFF_LINES);
+        const before = bytes ? { bytes } : null;
+        const diff = await diffOfVersions(before, content ?? null, chat.encodingOf(file), MOST_DIFF_LINES);
         sections.push(`${heading}\n${diff || '(no lines of text differ)'}`);
       } else sections.push(`${heading}\n(not shown)`);
     }

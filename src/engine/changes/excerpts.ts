@@ -1,6 +1,9 @@
 import type { Splice } from '../../protocol/changes';
+import type { FileContent } from '../ports/files';
 import { clip } from '../wording';
+import { diffLines } from './line-diff';
 import { numbered } from './lines';
+import { shownLines } from './shown-lines';
 
 const CONTEXT_LINES = 2;
 const LONGEST_LINE = 500;
@@ -20,6 +23,7 @@ function neighbourhoods(splices: readonly Splice[]): { first: Splice; last: Spli
 
 /** `lines` need only cover the first `most` splices, since each takes a line at least. */
 function firstLines(lines: string[], most: number, splices: readonly Splice[]): string {
+  if (most === Infinity) return lines.join('\n');
   const shown = lines.slice(0, most).map((line) => clip(line, LONGEST_LINE));
   const rest = splices.length > most ? `${splices.length} changes in all` : `${lines.length - most} more lines`;
   return (lines.length > most ? [...shown, `… ${rest}`] : shown).join('\n');
@@ -34,7 +38,7 @@ export function changedLines(after: readonly string[], splices: readonly Splice[
   return firstLines(pieces.join('\n…\n').split('\n'), most, splices);
 }
 
-/** The hunks of a unified diff, without file headers. */
+/** The hunks of a unified diff, without file headers. It has `most` lines, each clipped; with `Infinity`, it is whole. */
 export function unifiedDiff(
   before: readonly string[],
   after: readonly string[],
@@ -56,4 +60,15 @@ export function unifiedDiff(
     return [`@@ -${span(first.oldStart, '+')} +${span(first.newStart, '-')} @@`].concat(body);
   });
   return firstLines(lines, most, splices);
+}
+
+/** The unified diff of two versions of a file. It is empty if no lines of text differ, as in a binary file. */
+export async function diffOfVersions(
+  before: FileContent | null,
+  after: FileContent | null,
+  encoding: string,
+  most: number,
+): Promise<string> {
+  const [from, to] = [await shownLines(before, encoding), await shownLines(after, encoding)];
+  return unifiedDiff(from, to, diffLines(from, to), most);
 }

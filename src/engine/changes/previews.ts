@@ -1,5 +1,6 @@
 import type { Change, Verdict } from '../../protocol/changes';
 import type { ChatEvent } from '../../protocol/events';
+import { Problem } from '../problem';
 import { partsOf } from './parts';
 
 /** Changes that have not reached the workspace. Within a file, each starts where the one before it ends. */
@@ -37,6 +38,12 @@ export class Previews {
         break;
       }
     }
+  }
+
+  named(id: string): Preview {
+    const preview = this.all.get(id);
+    if (!preview) throw new Problem(`This chat has no preview ${id}.`);
+    return preview;
   }
 
   open(): Preview[] {

@@ -5,6 +5,7 @@ import type { FileContent } from '../ports/files';
 import { Problem } from '../problem';
 import type { ChatLog } from '../session/log';
 import { wasInterrupted } from '../stopping';
+import { Turns } from '../turns';
 import { findOtherBranch } from './branches';
 import { changesNothing, type Edit, load, toChange } from './edit';
 import { collectHunks, type Hunk, hunksIn } from './hunks';
@@ -31,7 +32,7 @@ export class Review {
   private readonly awaited = new Set<string>();
   /** Those whose author has had the result. */
   private readonly answered = new Set<string>();
-  private turn: Promise<unknown> = Promise.resolve();
+  private readonly turns = new Turns();
 
   constructor(
     private readonly host: Host,
@@ -90,13 +91,9 @@ export class Review {
       const edits = changes.map((change) => editOf(change, parts, 'forward', this.log.store.blobs));
       const conflicts = await this.write(edits, { type: 'work', pending: false });
       for (const { file, message } of conflicts) {
-        const refused = this.openIn(id, { kind: 'file', file });
-        this.decide(
-          id,
-          [...refused].filter((part) => parts.delete(part)),
-          'conflict',
-          message,
-        );
+        const refused = [...this.openIn(id, { kind: 'file', file })].filter((part) => parts.has(part));
+        for (const part of refused) parts.delete(part);
+        this.decide(id, refused, 'conflict', message);
       }
       this.decide(id, [...parts], 'accepted');
       if (changes.length) await this.tellLead(id);
@@ -166,7 +163,7 @@ export class Review {
       if (!isDecided()) await this.log.next(({ type }) => type === 'preview.decided' && isDecided(), signal);
     } catch (error) {
       if (!signal.aborted) throw error;
-      await this.turn;
+      await this.turns.settled();
       // When the window closes, the preview stays open for the next one.
       if (wasInterrupted(signal)) throw error;
       this.decide(id, openParts(this.preview(id)), 'shelved', 'The run was stopped.');
@@ -179,9 +176,7 @@ export class Review {
 
   /** Two clicks on Accept must not write twice. */
   private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.turn.then(() => this.log.hold(work));
-    this.turn = result.catch(() => {});
-    return result;
+    return this.turns.take(() => this.log.hold(work));
   }
 
   private async write(edits: Edit[], cause: Cause): Promise<Conflict[]> {
@@ -244,8 +239,6 @@ export class Review {
   }
 
   private preview(id: string): Preview {
-    const preview = this.log.state.previews.all.get(id);
-    if (!preview) throw new Problem(`This chat has no preview ${id}.`);
-    return preview;
+    return this.log.state.previews.named(id);
   }
 }

@@ -3,10 +3,10 @@ import type { Host } from '../host';
 import type { FileContent } from '../ports/files';
 import { Problem } from '../problem';
 import type { ChatLog } from '../session/log';
+import { Turns } from '../turns';
 import { listOf } from '../wording';
 import { findOtherBranch, type OtherBranch } from './branches';
 import { chain, type Edit, load } from './edit';
-import { FileQueue } from './file-queue';
 import { Inversion } from './inversion';
 import { cautionFor } from './later-work';
 import { byFile, partsOf } from './parts';
@@ -41,7 +41,7 @@ export interface UndoResult extends UndoPlan {
 
 /** Takes some of a chat's changes back out of the present files, and keeps everyone else's. */
 export class Undo {
-  private readonly turns = new FileQueue();
+  private readonly turns = new Turns();
 
   constructor(
     private readonly host: Host,
@@ -74,7 +74,7 @@ export class Undo {
 
   /** A second click must see what the first one did. */
   private inTurn(work: () => Promise<UndoResult>): Promise<UndoResult> {
-    return this.turns.run([this.log.state.id], () =>
+    return this.turns.take(() =>
       this.log.hold(async () => {
         await this.host.commands.settled();
         await this.writer.recover();

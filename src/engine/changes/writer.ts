@@ -40,7 +40,7 @@ export class Writer {
   async write<Plan extends WritePlan>(files: readonly string[], plan: () => Promise<Plan>): Promise<Plan> {
     await this.host.commands.settled();
     await this.recover();
-    return this.host.fileQueue.run(files, async () => {
+    return this.host.turns.files.takeAt(files, async () => {
       for (let attempt = 0; attempt < ATTEMPTS; attempt++) {
         const planned = await plan();
         if (!planned.cause || (await this.commit(planned.edits, planned.cause))) return planned;

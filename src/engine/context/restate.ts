@@ -37,7 +37,7 @@ interface Material {
 export function restate(run: Run, material: Material): Restatement {
   const { upTo, space } = material;
   const { conversation } = run.chat.log.state.session(run.sessionId);
-  const canRecall = run.tools.some(({ name }) => name === 'recall');
+  const recall = run.tools.some(({ name }) => name === 'recall') ? ' The recall tool searches the whole of it.' : '';
   const held = [...conversation.keptTexts()].filter(([, { position }]) => position < upTo);
   const loaded = held.filter(([, { isResult }]) => isResult).reverse();
   const fitting = takeWithin(loaded, space * LOADED_SHARE, ([, { text }]) => text);
@@ -45,7 +45,7 @@ export function restate(run: Run, material: Material): Restatement {
   const kept = held.filter((entry) => !unloaded.includes(entry));
 
   const sections = [
-    `<tutti>The conversation so far was replaced by what follows, to make room.${canRecall ? ' The recall tool searches the whole of it.' : ''}</tutti>`,
+    `<tutti>The conversation so far was replaced by what follows, to make room.${recall}</tutti>`,
     ...kept.map(([, { text }]) => text),
     unloaded.length && `<tutti>Load again if needed: ${listOf(unloaded.map(([key]) => key))}.</tutti>`,
     ...wordsAndSummary(conversation, material),

@@ -2,6 +2,7 @@ import { requestAside } from '../agent/request';
 import type { Run } from '../agent/run';
 import type { Message } from '../ports/models';
 import { Overflow } from '../problem';
+import { textOf } from '../session/blocks';
 import { plainText } from './plain-text';
 import instructions from './prompts/summarising.md';
 import { BYTES_PER_TOKEN } from './tokens';
@@ -69,5 +70,5 @@ async function ask(run: Run, text: string): Promise<string> {
     system: instructions.trim(),
     messages: [{ role: 'user', parts: [{ type: 'text', text }] }],
   });
-  return stop === 'complete' ? blocks.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n') : '';
+  return stop === 'complete' ? textOf(blocks) : '';
 }

@@ -1,4 +1,5 @@
 import type { Usage } from '../../protocol/replies';
+import { tokensSent } from '../../protocol/spending';
 import type { Message } from '../ports/models';
 
 /** Counted in UTF-8 bytes, this holds roughly for code, for prose, and for scripts of a token a character. */
@@ -55,8 +56,8 @@ export class Gauge {
   }
 
   /** Takes in what the provider counted for all that has been added so far. */
-  correct({ input, cacheRead, cacheWrite }: Usage): void {
-    const tokens = input + cacheRead + cacheWrite;
+  correct(usage: Usage): void {
+    const tokens = tokensSent(usage);
     if (!this.estimate || tokens < this.estimate * LOWEST_SCALE) return;
     this.counted = { tokens, estimate: this.estimate };
     this.scale = Math.min(HIGHEST_SCALE, tokens / this.estimate);

@@ -1,11 +1,12 @@
 import type { Usage } from '../../protocol/replies';
+import { tokensSent } from '../../protocol/spending';
 import { KNOWN_MODELS, type ModelFacts } from './catalogue';
 
 /** In US dollars; null where the price is not known. */
 export function costOf({ price, surcharge }: ModelFacts, usage: Usage): number | null {
   if (!price) return null;
   const { input, output, cacheRead, cacheWrite } = usage;
-  const times = surcharge && input + cacheRead + cacheWrite > surcharge.aboveTokens ? surcharge : undefined;
+  const times = surcharge && tokensSent(usage) > surcharge.aboveTokens ? surcharge : undefined;
   const prompt =
     input * price.input + cacheRead * (price.cacheRead ?? price.input) + cacheWrite * (price.cacheWrite ?? price.input);
   return (prompt * (times?.input ?? 1) + output * price.output * (times?.output ?? 1)) / 1_000_000;

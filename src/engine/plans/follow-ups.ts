@@ -17,8 +17,7 @@ export function inTurn(
 ): Promise<ToolOutput> {
   const { host, log } = context.run.chat;
   const earlier = interruptedOrder(context);
-  // Not a path, so it meets no file in the queue.
-  return host.fileQueue.run([`\0${context.run.sessionId} ${planId}`], () =>
+  return host.turns.plans.takeAt([`${context.run.sessionId} ${planId}`], () =>
     earlier ? carryOutPlan(earlier, context) : work(log.state.plans.all.get(planId)),
   );
 }

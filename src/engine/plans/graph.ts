@@ -1,7 +1,7 @@
 import type { NodeState, PlanNode } from '../../protocol/team';
 import { Problem } from '../problem';
 
-export const MOST_NODES = 200;
+const MOST_NODES = 200;
 
 interface Fault {
   node: PlanNode;

@@ -1,5 +1,5 @@
 import type { ChatParts } from '../agent/run';
-import { partsOf } from '../changes/parts';
+import { openParts } from '../changes/previews';
 import { editOf } from '../changes/replay';
 import { changesWith } from '../changes/scope';
 import { Problem } from '../problem';
@@ -19,9 +19,8 @@ export interface MergedCopy {
 
 /** A folder with the workspace as it would be if the preview were accepted, for the user to try things in. */
 export async function openMergedCopy({ host, log }: ChatParts, workspace: WorkArea, id: string): Promise<MergedCopy> {
-  const preview = log.state.previews.all.get(id);
-  if (!preview) throw new Problem(`This chat has no preview ${id}.`);
-  const undecided = preview.changes.flatMap(partsOf).filter((part) => !preview.decisions.has(part));
+  const preview = log.state.previews.named(id);
+  const undecided = openParts(preview);
   const kept = [...preview.decisions].flatMap(([part, { verdict }]) => (verdict === 'accepted' ? [] : part));
   const parts = new Set(undecided.length ? undecided : kept);
   const merged = new PrivateCopy(workspace, host);

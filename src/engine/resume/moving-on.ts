@@ -1,4 +1,6 @@
 import type { ChatParts } from '../agent/run';
+import { CleanedAway } from '../changes/cleaned';
+import type { Edit } from '../changes/edit';
 import { Keeper } from './keeper';
 import { CUT_OFF, conflictsOf, draftOf } from './unfinished';
 
@@ -11,7 +13,7 @@ export function moveOn({ log, review }: ChatParts): void {
   if (!unfinished.interrupted.size && !unfinished.work.size) return;
   const cutOff = new Set(unfinished.interrupted);
   const shelve = (owners: string[], sessionId: string, owner?: string): void => {
-    const [edits = [], ...others] = owners.map((each) => new Keeper(log, each).edits());
+    const [edits = [], ...others] = owners.map((each) => survivingEdits(new Keeper(log, each)));
     const all = [...edits, ...others.flat().filter(({ file }) => !edits.some((edit) => edit.file === file))];
     // Only the landings, which nobody reads here, are left to wait for.
     if (all.length) review.shelve(all, sessionId, CUT_OFF, owner).catch(() => {});
@@ -39,4 +41,14 @@ export function moveOn({ log, review }: ChatParts): void {
   }
   for (const { id, sessionId } of plans.all.values()) shelve([id], sessionId, id);
   log.append({ type: 'chat.movedOn' });
+}
+
+/** A clean-up of storage takes private work with it, and the chat must still be able to go on. */
+function survivingEdits(keeper: Keeper): Edit[] {
+  try {
+    return keeper.edits();
+  } catch (error) {
+    if (error instanceof CleanedAway) return [];
+    throw error;
+  }
 }

@@ -3,6 +3,7 @@ import type { EventOf } from '../../protocol/events';
 import type { Call, Reply } from '../../protocol/replies';
 import { Gauge, tokensIn, tokensOf, tokensOfAll } from '../context/tokens';
 import type { Message, UserPart } from '../ports/models';
+import { textOf } from './blocks';
 
 const UNKNOWN_RESULT = 'The run was interrupted before this call had a result. Check what it did before repeating it.';
 const CLEARED = '[Old output, cleared to make room.]';
@@ -123,8 +124,7 @@ export class Conversation {
 
   /** The text of the model's latest reply. */
   lastWords(): string {
-    const blocks = this.history.findLast((message) => message.role === 'assistant')?.blocks ?? [];
-    return blocks.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n');
+    return textOf(this.history.findLast((message) => message.role === 'assistant')?.blocks ?? []);
   }
 
   addText(text: string, marks: Marks = {}): void {

@@ -34,7 +34,8 @@ interface Reached {
 /** Keeps a chat, and each run in it, within what it may spend. Reaching a budget pauses and asks. */
 export class Budgets {
   private readonly stopwatch = new Stopwatch();
-  private workedBefore?: number;
+  /** What earlier hosts, and others since, have worked on this chat. */
+  private workedElsewhere = 0;
   private inFlight = 0;
   /** One question about the chat's budget serves every agent that reaches it. */
   private asking?: Promise<void>;
@@ -48,8 +49,9 @@ export class Budgets {
   ) {}
 
   workedMs(): number {
-    this.workedBefore ??= this.log.state.workedMs;
-    return Math.round(this.workedBefore + this.stopwatch.elapsedMs());
+    const here = this.stopwatch.elapsedMs();
+    this.workedElsewhere = Math.max(this.workedElsewhere, this.log.state.workedMs - here);
+    return Math.round(this.workedElsewhere + here);
   }
 
   /** Whether the run may make a request now. */

@@ -9,8 +9,6 @@ import { bash } from '../tools/bash';
 import { Stopwatch } from './stopwatch';
 
 const CHECK_TIME_LIMIT_MS = 30 * 60_000;
-/** Not a path, so it meets no file in the queue. */
-const TURNS = '\0checks';
 
 interface CheckResult {
   passed: boolean;
@@ -30,7 +28,7 @@ export async function runCheck(seat: Seat, command: string, takeTurns = false): 
     isApproved: seat.approvedChecks?.has(command.trim()),
     hook: await beforeStep(seat, id, { tool: bash, input: { command } }),
   });
-  return host.fileQueue.run(takeTurns ? [TURNS] : [], async () => {
+  const check = async (): Promise<CheckResult> => {
     signal.throwIfAborted();
     log.append({ type: 'check.started', sessionId, id, command });
     const running = { command, cwd, confined, sessionId, timeoutMs: CHECK_TIME_LIMIT_MS, signal };
@@ -42,5 +40,6 @@ export async function runCheck(seat: Seat, command: string, takeTurns = false): 
     log.append({ type: 'check.ended', sessionId, id, command, exitCode, text });
     signal.throwIfAborted();
     return { passed: exitCode === 0, text };
-  });
+  };
+  return takeTurns ? host.turns.checks.take(check) : check();
 }

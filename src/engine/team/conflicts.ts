@@ -1,9 +1,7 @@
 import type { ChatParts } from '../agent/run';
 import type { Edit } from '../changes/edit';
-import { unifiedDiff } from '../changes/excerpts';
-import { diffLines } from '../changes/line-diff';
+import { diffOfVersions } from '../changes/excerpts';
 import { sameContent } from '../changes/merge';
-import { shownLines } from '../changes/shown-lines';
 import type { FileContent } from '../ports/files';
 import { agentName } from '../session/names';
 import { listOf } from '../wording';
@@ -31,16 +29,14 @@ export function rivalsOf(chat: ChatParts, own: Edit, merged: PrivateCopy): strin
 /** Both sides of each conflict, for the agent that must redo its change on top of the merged state. */
 export async function describeConflicts(chat: ChatParts, dropped: Edit[], merged: PrivateCopy): Promise<string> {
   const sections = [
-    'Other work changed the same lines as yours. These files now hold that work, without your change. Make your change again with edit, keeping theirs. Read a file only if its diffs below show too little.',
+    'Other work changed the same lines as yours. These files now hold that work, without your change. ' +
+      'Make your change again with edit, keeping theirs. Read a file only if its diffs below show too little.',
     'If a file needs no change from you after all, say so in your report, on a line of its own: "Dropped: PATH".',
   ];
   for (const own of dropped) {
     const { file, label, before, after } = own;
-    const base = await shownLines(before, chat.encodingOf(file));
-    const diffTo = async (side: FileContent | null): Promise<string> => {
-      const lines = await shownLines(side, chat.encodingOf(file));
-      return side ? unifiedDiff(base, lines, diffLines(base, lines), MOST_DIFF_LINES) || '(not text)' : '(deleted)';
-    };
+    const diffTo = async (side: FileContent | null): Promise<string> =>
+      side ? (await diffOfVersions(before, side, chat.encodingOf(file), MOST_DIFF_LINES)) || '(not text)' : '(deleted)';
     const theirs = await merged.read(file);
     const shown = theirs || before ? await diffTo(theirs) : '(a file where you need a folder, or the reverse)';
     sections.push(

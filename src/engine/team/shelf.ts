@@ -2,6 +2,7 @@ import type { ChatParts } from '../agent/run';
 import type { Edit } from '../changes/edit';
 import { partsOf } from '../changes/parts';
 import { editOf } from '../changes/replay';
+import { changesWith } from '../changes/scope';
 
 // Private work that must not land by itself is kept as a preview, which the user can open and its owner can resume.
 
@@ -11,7 +12,7 @@ export function shelvedWork({ log }: ChatParts, owner: string): { edits: Edit[];
   const parts = new Set(
     preview?.changes.flatMap(partsOf).filter((part) => preview.decisions.get(part)?.verdict === 'shelved'),
   );
-  const changes = preview?.changes.filter((change) => partsOf(change).some((part) => parts.has(part))) ?? [];
+  const changes = changesWith(preview?.changes ?? [], parts);
   return {
     edits: changes.map((change) => editOf(change, parts, 'forward', log.store.blobs)),
     resume: () => preview && changes.length && log.append({ type: 'work.resumed', owner, previewId: preview.id }),

@@ -2,10 +2,8 @@ import * as z from 'zod';
 import { count } from '../../protocol/count';
 import { defineTool } from '../agent/run';
 import { load } from '../changes/edit';
-import { unifiedDiff } from '../changes/excerpts';
-import { diffLines } from '../changes/line-diff';
+import { diffOfVersions } from '../changes/excerpts';
 import { byFile, partsOf } from '../changes/parts';
-import { shownLines } from '../changes/shown-lines';
 import { PathRules } from '../permissions/path-rules';
 
 const MOST_LINES_OF_FILE = 2000;
@@ -31,13 +29,10 @@ export const diff = defineTool({
     for (const [file, [{ label, first }]] of byFile(firsts)) {
       // Reading such a file needs an approval of its own.
       const isShown = chat.host.paths.rootOf(file) && isReadable(file);
-      const [before, after] = [
-        await shownLines(first(), chat.encodingOf(file)),
-        await shownLines(await draft.read(file), chat.encodingOf(file)),
-      ];
-      sections.push(
-        `--- ${label}\n${isShown ? unifiedDiff(before, after, diffLines(before, after), MOST_LINES_OF_FILE) || '(no lines of text differ)' : '(not shown)'}`,
-      );
+      const shown = isShown
+        ? await diffOfVersions(first(), await draft.read(file), chat.encodingOf(file), MOST_LINES_OF_FILE)
+        : '(not shown)';
+      sections.push(`--- ${label}\n${shown || '(no lines of text differ)'}`);
     }
     return {
       text: sections.join('\n') || 'This chat has changed nothing.',

@@ -16,7 +16,8 @@ const kept = new WeakMap<object, { period: string; results: Map<string, Kept> }>
 
 /**
  * Asks something outside the machine. A result is passed on to the request's other agents, so a task's next attempt
- * does not pay for it again; an agent that asks twice wants a fresh one. If the service is down, the agent is pointed to what else could serve the same `need`.
+ * does not pay for it again; an agent that asks twice wants a fresh one. If the service is down, the agent is
+ * pointed to what else could serve the same `need`.
  */
 export async function fromOutside(
   run: Run,

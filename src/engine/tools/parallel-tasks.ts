@@ -35,7 +35,9 @@ export function nodesOf(tasks: z.infer<typeof Tasks>, taken: readonly PlanNode[]
 export const parallelTasks = defineTool({
   name: 'parallel_tasks',
   description:
-    "Run tasks side by side, each in a private copy, and merge them into one change. A task starts when its depends_on ids are done, and gets their reports and files. A task's verify command must pass before it merges; " +
+    'Run tasks side by side, each in a private copy, and merge them into one change. ' +
+    'A task starts when its depends_on ids are done, and gets their reports and files. ' +
+    "A task's verify command must pass before it merges; " +
     'the outer one checks the whole before it lands. Set checks_take_turns if checks share a port or database. ' +
     "plan_file runs a planner's file instead of tasks.",
   schema: z.strictObject({

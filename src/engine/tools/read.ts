@@ -13,7 +13,9 @@ import { LONGEST_LINE, placeOf, readExisting, requireText, sighting } from './fi
 
 export const read = defineTool({
   name: 'read',
-  description: `Read a file as numbered lines, see an image or PDF, or list a folder. Gives up to ${MOST_OUTPUT_LINES} lines from offset (1 is the first).`,
+  description:
+    'Read a file as numbered lines, see an image or PDF, or list a folder. ' +
+    `Gives up to ${MOST_OUTPUT_LINES} lines from offset (1 is the first).`,
   schema: z.strictObject({
     file_path: z.string().min(1),
     offset: z.int().min(0).optional(),

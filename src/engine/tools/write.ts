@@ -1,12 +1,10 @@
 import * as z from 'zod';
 import { defineTool, type ToolContext, type ToolOutput } from '../agent/run';
 import { unlessCleaned } from '../changes/cleaned';
-import { unifiedDiff } from '../changes/excerpts';
-import { diffLines } from '../changes/line-diff';
+import { diffOfVersions } from '../changes/excerpts';
 import { mergeFile, sameContent } from '../changes/merge';
 import { encodingFor, isNotebook } from '../changes/replace';
 import { rewriteFile } from '../changes/rewrite';
-import { shownLines } from '../changes/shown-lines';
 import { decodeText, encodeNew } from '../changes/text-file';
 import type { FileContent } from '../ports/files';
 import { Problem } from '../problem';
@@ -72,18 +70,17 @@ async function overwrite(
   }
 
   const merge = mergeFile(base, before, wanted);
-  const theirChange = async (): Promise<string> => {
-    const [known, present] = [await shownLines(base, encoding), await shownLines(before, encoding)];
-    return unifiedDiff(known, present, diffLines(known, present), MOST_CONFLICT_LINES);
-  };
+  const theirChange = (): Promise<string> => diffOfVersions(base, before, encoding, MOST_CONFLICT_LINES);
   if ('conflict' in merge) {
     throw new Problem(
-      `Not written: ${place.label} ${merge.conflict}, where you change it too. Read it again, and keep this change:\n${await theirChange()}`,
+      `Not written: ${place.label} ${merge.conflict}, where you change it too. ` +
+        `Read it again, and keep this change:\n${await theirChange()}`,
     );
   }
   if (sameContent(merge.merged, before)) {
     throw new Problem(
-      `Not written: ${place.label} has changed since you saw it, and your text would only undo that. Read it again. The change:\n${await theirChange()}`,
+      `Not written: ${place.label} has changed since you saw it, and your text would only undo that. ` +
+        `Read it again. The change:\n${await theirChange()}`,
     );
   }
   const output = await draftEdit(context, place, { before, after: merge.merged });

@@ -3,6 +3,7 @@ import type { ChatEvent, EventOf } from '../../protocol/events';
 import { spendingInFull } from '../../protocol/spending';
 import type { Activity, TraceStep, TraceView } from '../../protocol/trace';
 import { isOpen, Previews } from '../changes/previews';
+import { textOf } from '../session/blocks';
 import { clip, firstLine } from '../wording';
 import { LaneRecord, type SpanStep } from './lane';
 
@@ -212,7 +213,7 @@ export class Trace {
   }
 
   private reply(lane: LaneRecord, { blocks, usage, cost, stop, sentAt, time }: EventOf<'reply'>): void {
-    const words = blocks.flatMap((block) => (block.type === 'text' ? block.text : [])).join('\n\n');
+    const words = textOf(blocks);
     const names = blocks.flatMap((block) => (block.type === 'call' ? block.name : []));
     const calls = names.length ? `Calls ${names.join(', ')}.` : '';
     const tokens = `${spendingInFull([{ usage, cost }])}.`;

@@ -4,6 +4,7 @@ import type { Copy, DiskChange } from '../ports/snapshots';
 import { messageOf, Problem } from '../problem';
 import { confinementOf } from '../shell/sandbox';
 import { TimeLimit, withTimeLimit } from '../stopping';
+import { Turns } from '../turns';
 import { listOf } from '../wording';
 import { declaresDependencies, mayChangeDependencies } from './dependencies';
 import { Relocation } from './relocation';
@@ -38,7 +39,7 @@ export class CopyCommands {
   /** In the order in which they began. */
   private readonly running = new Set<AgentCommand>();
   private readonly notes: string[] = [];
-  private turn: Promise<unknown> = Promise.resolve();
+  private readonly turns = new Turns();
 
   constructor(
     private readonly host: Host,
@@ -47,7 +48,7 @@ export class CopyCommands {
 
   async run(asked: AgentCommand): Promise<CommandResult> {
     const { ports, paths } = this.host;
-    const { copy, into } = await this.inTurn(() => this.prepare(asked));
+    const { copy, into } = await this.turns.take(() => this.prepare(asked));
     const output = into.reversed().stream(asked.onOutput);
     const errors = asked.onError && into.reversed().stream(asked.onError);
     const variables = Object.entries(asked.env ?? {}).map(([name, value]) => [name, value && into.inText(value)]);
@@ -73,9 +74,9 @@ export class CopyCommands {
     } finally {
       output.end();
       errors?.end();
-      await this.inTurn(async () => asked.harmless || this.collect(asked.sessionId)).finally(() =>
-        this.running.delete(asked),
-      );
+      await this.turns
+        .take(async () => asked.harmless || this.collect(asked.sessionId))
+        .finally(() => this.running.delete(asked));
     }
 
     const notes = this.notes.splice(0);
@@ -91,7 +92,7 @@ export class CopyCommands {
   /** Lets a job that is running, such as a watcher, see new edits. */
   async refresh(): Promise<void> {
     const [job] = this.running;
-    if (job) await this.inTurn(() => this.update(job.signal)).catch((error) => this.notes.push(messageOf(error)));
+    if (job) await this.turns.take(() => this.update(job.signal)).catch((error) => this.notes.push(messageOf(error)));
   }
 
   /** Where a file is that only the filled folder can tell of, such as a build's output. */
@@ -107,7 +108,7 @@ export class CopyCommands {
   }
 
   release(): Promise<void> {
-    return this.inTurn(async () => {
+    return this.turns.take(async () => {
       // Under a command that still runs, it is of no use to another task.
       if (this.running.size) await this.filled?.copy.discard();
       else this.filled?.copy.release();
@@ -139,11 +140,5 @@ export class CopyCommands {
   private async collect(sessionId: string): Promise<void> {
     const { changes = [], gaps = [] } = (await this.filled?.copy.changes()) ?? {};
     this.notes.push(...gaps, ...(await this.owner.adopt(changes, sessionId)));
-  }
-
-  private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.turn.then(work);
-    this.turn = result.catch(() => {});
-    return result;
   }
 }

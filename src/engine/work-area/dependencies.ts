@@ -7,7 +7,8 @@ const MANIFESTS = /^(package\.json|pyproject\.toml|requirements.*\.txt|Pipfile|c
 
 const MANAGERS = 'npm|pnpm|yarn|bun|deno|lerna|bower|pip[\\d.]*|pipenv|poetry|pdm|composer|bundle|pod|go';
 const CHANGES =
-  'i|ci|it|install(?:-[\\w-]+)?|clean-install|add|rm|remove|un|uninstall|up|update|upgrade|rebuild|rb|dedupe|prune|link|unlink|fix|sync|require|vendor|bootstrap|postinstall|setup';
+  'i|ci|it|install(?:-[\\w-]+)?|clean-install|add|rm|remove|un|uninstall|up|update|upgrade|' +
+  'rebuild|rb|dedupe|prune|link|unlink|fix|sync|require|vendor|bootstrap|postinstall|setup';
 const FOLDERS = DEPENDENCY_FOLDERS.join('|').replaceAll('.', '\\.');
 const ONE_COMMAND = '[^;&|\\n]{0,500}';
 

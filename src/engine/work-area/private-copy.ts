@@ -9,6 +9,7 @@ import type { FileContent, FileInfo, FolderEntry } from '../ports/files';
 import type { DiskChange } from '../ports/snapshots';
 import type { Keeper } from '../resume/keeper';
 import { draftOf } from '../resume/unfinished';
+import { Turns } from '../turns';
 import { listOf } from '../wording';
 import { CopyCommands } from './copy-commands';
 import type { AgentCommand, CommandResult, WorkArea } from './work-area';
@@ -20,7 +21,7 @@ import type { AgentCommand, CommandResult, WorkArea } from './work-area';
 export class PrivateCopy implements WorkArea {
   readonly isPrivate = true;
   private readonly written = new Map<string, Edit[]>();
-  private merging: Promise<unknown> = Promise.resolve();
+  private readonly turns = new Turns();
   private commands?: CopyCommands;
 
   /** With a `keeper`, it starts with what that has, and puts each merge on record. Commands need one. */
@@ -81,7 +82,7 @@ export class PrivateCopy implements WorkArea {
 
   /** Takes in all of the edits, or on any conflict none of them. `from` is their owner until then. */
   merge(edits: Edit[], from?: string): Promise<Conflict[]> {
-    return this.inTurn(async () => {
+    return this.turns.take(async () => {
       const conflicts: Conflict[] = [];
       const carried: Edit[] = [];
       for (const [file, ofFile] of byFile(edits)) {
@@ -104,7 +105,7 @@ export class PrivateCopy implements WorkArea {
    * Gives the files where that conflicts, which stay as they are.
    */
   catchUp(): Promise<Conflict[]> {
-    return this.inTurn(async () => {
+    return this.turns.take(async () => {
       const conflicts: Conflict[] = [];
       for (const [file, edits] of [...this.written]) {
         const result = await replay(edits, await this.parent.read(file), this.host.ports.files.encodingOf(file));
@@ -165,12 +166,6 @@ export class PrivateCopy implements WorkArea {
   private setEdits(file: string, edits: Edit[]): void {
     if (edits.length) this.written.set(file, edits);
     else this.written.delete(file);
-  }
-
-  private inTurn<Result>(work: () => Promise<Result>): Promise<Result> {
-    const result = this.merging.then(work);
-    this.merging = result.catch(() => {});
-    return result;
   }
 
   private own(file: string): FileContent | null | undefined {

@@ -31,8 +31,7 @@ export class UndoActions {
 
   /** Gives whether it was done. Without `confirm`, as for a hunk that is on screen, it asks only about obstacles. */
   async revert(scope: Scope, confirm = true): Promise<boolean> {
-    const { chat, chats } = this.current.require();
-    await chats.host.commands.settled();
+    const { chat } = this.current.require();
     const plan = await chat.undo.plan(scope);
     if (!plan.parts.length && !plan.conflicts.length) {
       void vscode.window.showInformationMessage('There is nothing to revert.');
@@ -76,7 +75,9 @@ export class UndoActions {
 
   private async askAboutConflicts({ conflicts, edits }: UndoPlan, scope: Scope): Promise<UndoOptions['onConflict']> {
     const [preview, skip] = ['Preview the Snapshot', `Revert the Other ${count(edits.length, 'File')}`];
-    const detail = `${listed(conflicts.map(({ message }) => message))}\n\nThe snapshot is the whole file from before these changes. Restoring it removes the later ones too.`;
+    const detail =
+      `${listed(conflicts.map(({ message }) => message))}\n\n` +
+      'The snapshot is the whole file from before these changes. Restoring it removes the later ones too.';
     const choice = await vscode.window.showWarningMessage(
       'Later changes overlap the ones to revert. Nothing has been changed.',
       { modal: true, detail },

@@ -14,7 +14,7 @@ import { makeProject } from '../../support/project';
 import { providerAddresses } from '../../support/provider-addresses';
 import { openWorkbench } from './workbench';
 
-export interface EditorOptions {
+interface EditorOptions {
   /** The project's files, as for `makeProject`. */
   files?: object;
   /** In place of `files`: the files of each root, by its name. `{}` opens no folder. */

@@ -136,3 +136,26 @@ test("a chat's mode and lead are its own, whatever another window picks", async 
   expect((await startEngine().open(chat.id)).choices()).toMatchObject({ lead: 'planner', mode: 'preview' });
   expect(startEngine().create().choices()).toMatchObject({ lead: 'commander', mode: 'preview' });
 });
+
+test('a chat that was left at work is let go of once it is idle, and one on screen is kept', async () => {
+  const held = latch();
+  const { chats, chat, run } = await startTeam({ LEAD: [held.before()] });
+  const [ran, shown] = [run(), chats.create()];
+  chats.keepOnly([shown]);
+  expect(await chats.open(chat.id)).toBe(chat);
+  held.open();
+  await ran;
+  chats.keepOnly([shown]);
+  expect([(await chats.open(chat.id)) === chat, (await chats.open(shown.id)) === shown]).toEqual([false, true]);
+});
+
+test('the working time of a chat goes on from what another host has added', async () => {
+  const { chat, run, startEngine, eventsOf } = await startTeam({});
+  await run();
+  const { log } = await startEngine().open(chat.id);
+  await log.hold(() =>
+    log.append({ type: 'run.ended', sessionId: chat.id, outcome: 'completed', workedMs: 3_600_000 }),
+  );
+  await run();
+  expect(eventsOf('run.ended').at(-1).workedMs).toBeGreaterThanOrEqual(3_600_000);
+});

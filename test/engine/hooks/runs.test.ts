@@ -46,7 +46,8 @@ test('Stop ends a hook that is running', async () => {
 });
 
 test('a Stop hook keeps the lead going until it is satisfied', async () => {
-  const command = `grep -q '"stop_hook_active":true,"last_assistant_message":"Done."' || ${prints({ decision: 'block', reason: 'Run the tests.' })}`;
+  const block = prints({ decision: 'block', reason: 'Run the tests.' });
+  const command = `grep -q '"stop_hook_active":true,"last_assistant_message":"Done."' || ${block}`;
   const { chat, model } = await withHooks({ Stop: [on('', command)] });
   expect(await chat.send('Work.')).toMatchObject({ outcome: 'completed' });
   expect(model.requests.map(({ newText }) => newText.includes('Run the tests.'))).toEqual([false, true]);

@@ -67,7 +67,9 @@ describe('commands in a private copy', () => {
   });
 
   it("reads back new, changed, deleted and binary files, modes and links as the agent's edits", async () => {
-    const script = String.raw`echo more >> a.txt; rm old.txt; mkdir -p d/e; printf '\0\1\377' > d/e/bin; chmod +x run.sh; ln -s a.txt link; touch same.txt; mkdir out; echo x > out/built`;
+    const script =
+      String.raw`echo more >> a.txt; rm old.txt; mkdir -p d/e; printf '\0\1\377' > d/e/bin; ` +
+      'chmod +x run.sh; ln -s a.txt link; touch same.txt; mkdir out; echo x > out/built';
     const files = { 'a.txt': 'a\n', 'old.txt': 'old', 'run.sh': '', 'same.txt': 's', '.gitignore': 'out/\n' };
     let meanwhile = {};
     const world = await startPlan(

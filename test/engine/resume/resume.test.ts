@@ -81,7 +81,7 @@ async function halfDonePlan(later = []) {
   const stalled = latch();
   const turns = {
     a: [calls(write('a', ''))],
-    b: [calls(write('half', '')), () => never(stalled.open()), calls(write('b', ''))],
+    b: [calls(write('half', 'done')), () => never(stalled.open()), calls(write('b', ''))],
   };
   const world = await startPlan([node('a'), node('b')], turns, { later });
   const merged = nextEvent(world.chat, 'plan.node', ({ state }) => state === 'completed');
@@ -97,6 +97,13 @@ test('a new message in place of a resume keeps the private work, and the lead ca
   expect(Object.keys(treeOf(world.project.root))).toEqual(['a', 'b']);
   expect([...state.shelf.values()].map((id) => state.previews.all.get(id).changes[0].label)).toEqual(['half']);
   expect([state.wasInterrupted, offersResume(chat)]).toEqual([false, false]);
+});
+
+test('an interrupted chat whose private work was cleaned away takes a new message', async () => {
+  const { world, chat } = await halfDonePlan();
+  await world.cli(['storage', '--clean', '--older-than', '0', '--yes']);
+  expect(await chat.send('Something else')).toMatchObject({ outcome: 'completed' });
+  expect([chat.log.state.shelf.size, chat.log.state.wasInterrupted]).toEqual([0, false]);
 });
 
 test('a resume without a key says so, and leaves the run as it was', async () => {

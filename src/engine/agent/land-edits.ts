@@ -1,13 +1,16 @@
-import type { Run } from '../agent/run';
 import type { Edit } from '../changes/edit';
 import type { Landing } from '../changes/landing';
+import { formatted } from '../language/formatting';
+import { watchErrors } from '../language/new-errors';
 import { proofread } from '../plans/proofreading';
-import { formatted } from './formatting';
-import { watchErrors } from './new-errors';
+import type { Run } from './run';
 
-/** Lands a reply's edits in the agent's work area. `remarks` are what the editor and Tutti have to say about them. */
-export async function landWithEditor(run: Run, drafted: Edit[]): Promise<{ landings: Landing[]; remarks: string }> {
-  // An edit that another builds on must stay as it is.
+/**
+ * Formats a reply's edits and lands them in the agent's work area. `remarks` are for the agent: what the formatter
+ * changed, how a plan file would run, and the errors that the edits caused.
+ */
+export async function landEdits(run: Run, drafted: Edit[]): Promise<{ landings: Landing[]; remarks: string }> {
+  // Only a file's last edit is formatted, since an edit that another builds on must stay as it is.
   const isLast = (edit: Edit): boolean => drafted.findLast(({ file }) => file === edit.file) === edit;
   const [results, newErrors] = await Promise.all([
     Promise.all(
