@@ -18,7 +18,7 @@ import { print, printTable, tell } from './output';
 import { manageGrants } from './permissions';
 import { reviewTrust } from './trust';
 
-/** The interactive chat, as its commands see it. */
+/** One run of the interactive `tutti`, as its slash commands see it. */
 export interface Sitting {
   chats: Chats;
   chat: Chat;

@@ -1,5 +1,6 @@
 import type { RunResult } from '../engine/agent/run';
 import type { Chat } from '../engine/chat';
+import { ENDINGS } from '../engine/session/endings';
 import type { Outcome } from '../protocol/events';
 import { spending } from '../protocol/spending';
 import { tell } from './output';
@@ -15,17 +16,9 @@ export const EXIT_CODES: Record<Outcome, number> = {
   interrupted: 143,
 };
 
-const ENDINGS: Partial<Record<Outcome, string>> = {
-  step_limit: 'The step limit was reached.',
-  loop: 'The agent kept repeating itself, and was ended.',
-  blocked: 'The agent ended with open items that it cannot do alone.',
-  cancelled: 'Stopped.',
-  interrupted: 'Interrupted.',
-};
-
 /** Says why the work ended, unless it is done, and gives the exit code for that. */
 export function tellEnding({ outcome, failure }: RunResult): number {
-  const ending = ENDINGS[outcome];
+  const ending = outcome === 'interrupted' ? 'Interrupted.' : ENDINGS[outcome];
   if (failure) tell(failure.message, 'red');
   else if (ending) tell(ending, 'yellow');
   return EXIT_CODES[outcome];

@@ -4,7 +4,6 @@ import { Network } from '../adapters/node/network';
 import { BUILT_IN_PROVIDERS } from '../adapters/providers/built-in';
 import { endpointOf } from '../adapters/providers/providers';
 import type { Host } from '../engine/host';
-import { KNOWN_MODELS } from '../engine/models/catalogue';
 import {
   builtInModelOf,
   describeModel,
@@ -29,10 +28,10 @@ export async function showModels({ ports, models }: Host, name: string, json: bo
     const rows = routes.map(({ role, model, effort = '', chosenBy }) => [role, model, effort, `by ${chosenBy}`]);
     return json ? printJson(routes) : printTable(rows);
   }
-  const listed = (await listModels(models.provider(`${name.toLowerCase()}/ID`))).map(({ id, ...said }) => {
-    const model = `${name.toLowerCase()}/${id}`;
-    const { contextWindow, price } = model in KNOWN_MODELS ? models.facts(model) : said;
-    return { model, contextWindow, price, ...ports.settings().models[model] };
+  const listed = (await listModels(models.provider(`${name.toLowerCase()}/ID`))).map((listing) => {
+    const model = `${name.toLowerCase()}/${listing.id}`;
+    const { contextWindow, price } = models.factsToShow(model, listing);
+    return { model, contextWindow, price };
   });
   if (json) printJson(listed);
   else printTable(listed.map((facts) => [facts.model, describeModel(facts)]));

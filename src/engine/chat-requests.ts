@@ -8,6 +8,7 @@ type Handlers<Types extends PanelRequest['type']> = {
   [Type in Types]: (chat: Chat, request: RequestOf<Type>) => unknown;
 };
 
+/** Only infers which types of request are handled, and gives each handler the type of its own. */
 function handlers<Types extends PanelRequest['type']>(byType: Handlers<Types>): Handlers<Types> {
   return byType;
 }

@@ -26,7 +26,7 @@ export function excerptAround(text: string, words: readonly string[], length: nu
   return clip((start ? '…' : '') + rest.replace(/\s+/g, ' ').trim(), length);
 }
 
-/** Words of an agent or a web page, which must neither pass for the product's nor open or close a message's frame. */
+/** Escapes `<tutti>` and `<message>` tags, so that an agent's or a page's words cannot pass for Tutti's or another's. */
 export function defused(text: string): string {
   return text.replace(/<(?=\/?tutti)/gi, '&lt;').replace(/<(?=\/message\b|message id=)/g, '&lt;');
 }

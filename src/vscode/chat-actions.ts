@@ -240,7 +240,6 @@ export class ChatActions {
   private async pickRequest(title: string): Promise<string | undefined> {
     const { chat } = this.current.require();
     const items = chat.log.state.shownRequests.map((id) => ({ id, label: firstLine(chat.requestText(id)) }));
-    if (!items.length) void vscode.window.showInformationMessage('This chat has no messages yet.');
-    return items.length ? (await vscode.window.showQuickPick(items.reverse(), { title }))?.id : undefined;
+    return (await pickOne(items.reverse(), title, 'This chat has no messages yet.'))?.id;
   }
 }

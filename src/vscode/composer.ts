@@ -4,6 +4,7 @@ import { Problem } from '../engine/problem';
 import type { Chip, Found } from '../protocol/chips';
 import type { HostMessage, PanelRequest } from '../protocol/panel';
 import type { CurrentChat } from './current-chat';
+import { Debounce } from './debounce';
 import { fileOf } from './folders';
 import { linesOf } from './selection';
 
@@ -21,10 +22,11 @@ export function isComposerRequest(request: PanelRequest): request is ComposerReq
 /** What one page's composer needs from the editor: things to mention, chips for files, and the chip for the active one. */
 export class Composer implements vscode.Disposable {
   private query?: string;
-  private timer?: NodeJS.Timeout;
+  private readonly sendingChip = new Debounce(SELECTION_SETTLES_MS, () => this.sendEditorChip());
   private readonly listening = vscode.Disposable.from(
-    vscode.window.onDidChangeActiveTextEditor(() => this.sendEditorChipSoon()),
-    vscode.window.onDidChangeTextEditorSelection(() => this.sendEditorChipSoon()),
+    vscode.window.onDidChangeActiveTextEditor(this.sendingChip.trigger),
+    vscode.window.onDidChangeTextEditorSelection(this.sendingChip.trigger),
+    this.sendingChip,
   );
 
   constructor(
@@ -60,13 +62,7 @@ export class Composer implements vscode.Disposable {
   }
 
   dispose(): void {
-    clearTimeout(this.timer);
     this.listening.dispose();
-  }
-
-  private sendEditorChipSoon(): void {
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => this.sendEditorChip(), SELECTION_SETTLES_MS);
   }
 
   private editorChip(): Chip | null {

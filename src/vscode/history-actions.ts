@@ -11,6 +11,7 @@ import type { EditorParts } from './engine';
 import { inert, reporting } from './errors';
 import { uriOf } from './folders';
 import type { Panel } from './panel';
+import { pickOne } from './picking';
 
 const WARNED = 'warnedOfTemporaryStorage';
 
@@ -58,7 +59,9 @@ export class HistoryActions {
       reporting(async () => {
         picker.busy = true;
         const found = await this.chats.search(query);
-        if (picker.value === query) Object.assign(picker, { items: found.map(itemOf), busy: false });
+        // The picker's own filter would hide a chat that was found by its messages.
+        const items = found.map((chat) => ({ ...itemOf(chat), alwaysShow: true }));
+        if (picker.value === query) Object.assign(picker, { items, busy: false });
       });
     picker.placeholder = "Words from a chat's title or messages";
     picker.onDidChangeValue(search);
@@ -133,15 +136,7 @@ export class HistoryActions {
     const all = await this.chats.list();
     const found = all.find(({ id }) => id === (chatId ?? this.current.chat?.id));
     if (found || chatId) return found;
-    if (all.length)
-      return (
-        await vscode.window.showQuickPick(
-          all.map(itemOf).map((item) => ({ ...item, alwaysShow: false })),
-          { title },
-        )
-      )?.chat;
-    void vscode.window.showInformationMessage('There are no chats in this folder yet.');
-    return undefined;
+    return (await pickOne(all.map(itemOf), title, 'There are no chats in this folder yet.'))?.chat;
   }
 
   private async refresh(): Promise<void> {
@@ -171,6 +166,5 @@ function itemOf(chat: ChatSummary): ChatItem {
     label: title,
     description: new Date(updatedAt).toLocaleDateString(),
     detail: problem ?? (match || undefined),
-    alwaysShow: true,
   };
 }

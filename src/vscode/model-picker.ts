@@ -46,8 +46,7 @@ export class ModelPicker {
     );
     const items = listed.map((listing) => {
       const model = `${name}/${listing.id}`;
-      const facts =
-        model in KNOWN_MODELS ? chats.host.models.facts(model) : { ...listing, ...ports.settings().models[model] };
+      const facts = chats.host.models.factsToShow(model, listing);
       const description = (model === present ? 'this chat, ' : '') + describeModel(facts);
       return { label: model, description, run: () => this.configure({ model }) };
     });

@@ -2,6 +2,7 @@ import { isAbsolute } from 'node:path';
 import * as vscode from 'vscode';
 import type { Host } from '../engine/host';
 import type { CurrentChat } from './current-chat';
+import { Debounce } from './debounce';
 import { uriOf } from './folders';
 
 const SETUP_FOLDERS = '**/{.tutti,.claude,.opencode,.agents,.github,.cursor}/**';
@@ -41,11 +42,8 @@ function asText(text: string): string {
 
 /** Every message looks at the disk anyway. This keeps the panel's lists of agents and commands fresh between them. */
 export function followSetup(current: CurrentChat): vscode.Disposable {
-  let timer: NodeJS.Timeout | undefined;
-  const soon = (): void => {
-    clearTimeout(timer);
-    timer = setTimeout(() => current.engine?.ports.setup.refresh(), SETTLE_MS);
-  };
+  const refreshing = new Debounce(SETTLE_MS, () => current.engine?.ports.setup.refresh());
+  const soon = refreshing.trigger;
   const watcher = vscode.workspace.createFileSystemWatcher(SETUP_FOLDERS);
   return vscode.Disposable.from(
     watcher,
@@ -55,6 +53,6 @@ export function followSetup(current: CurrentChat): vscode.Disposable {
     // The user's own folders are not watched.
     vscode.workspace.onDidSaveTextDocument(({ uri }) => !vscode.workspace.getWorkspaceFolder(uri) && soon()),
     vscode.window.onDidChangeWindowState(({ focused }) => focused && soon()),
-    { dispose: () => clearTimeout(timer) },
+    refreshing,
   );
 }

@@ -22,6 +22,7 @@ export function consentOf({ model, roles = {}, categories = {} }: Written): Pick
 /** Checks the providers, and keeps their keys from every program that starts from now on. */
 export function takeInProviders({ providers }: Settings): void {
   const builtIn = [...Object.keys(BUILT_IN_PROVIDERS), EDITOR_PROVIDER];
+  for (const { keyEnvs } of Object.values(BUILT_IN_PROVIDERS)) keyEnvs.forEach(keepFromChildren);
   for (const [name, { baseUrl, apiKeyEnv }] of Object.entries(providers)) {
     if (apiKeyEnv) keepFromChildren(apiKeyEnv);
     if (!baseUrl && !builtIn.includes(name))

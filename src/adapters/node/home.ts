@@ -1,6 +1,7 @@
 import { createHash } from 'node:crypto';
 import fs from 'node:fs';
 import path from 'node:path';
+import { writeAtomically } from './disk';
 import { homeFolder } from './home-folder';
 import { hasCode } from './programs';
 import { warningIfTemporary } from './temporary';
@@ -45,19 +46,15 @@ export function makePrivateFolder(folder: string): void {
 
 /** Nobody reads it half written, and only the user reads it at all. */
 export function writePrivateFile(file: string, text: string): void {
-  const temporary = `${file}.${process.pid}`;
   makePrivateFolder(path.dirname(file));
-  fs.writeFileSync(temporary, text, { mode: 0o600 });
-  fs.renameSync(temporary, file);
+  writeAtomically(file, { bytes: Buffer.from(text), mode: 0o600 });
 }
 
 /** A name for a workspace folder that people can recognise and that no other folder has. */
 export function folderKey(root: string): string {
   const hash = createHash('sha256').update(root).digest('hex').slice(0, 12);
-  return `${path
-    .basename(root)
-    .replace(/[^\w.-]/g, '_')
-    .slice(0, 40)}-${hash}`;
+  const name = path.basename(root).replace(/[^\w.-]/g, '_');
+  return `${name.slice(0, 40)}-${hash}`;
 }
 
 /** The names in a folder, or none if it does not exist. */

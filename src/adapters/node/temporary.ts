@@ -2,11 +2,14 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 
-/** Linux's numbers for tmpfs, ramfs and overlayfs. */
+/** Linux's numbers for these file systems, as statfs(2) lists them. */
+const [TMPFS, RAMFS, OVERLAYFS] = [0x01021994, 0x858458f6, 0x794c7630];
+
+const IN_MEMORY = 'is held in memory, and goes at the next restart';
 const FLEETING_FILE_SYSTEMS: Record<number, string> = {
-  16914836: 'is held in memory, and goes at the next restart',
-  2240043254: 'is held in memory, and goes at the next restart',
-  2035054128: "is on a container's own disk, and goes when the container is rebuilt",
+  [TMPFS]: IN_MEMORY,
+  [RAMFS]: IN_MEMORY,
+  [OVERLAYFS]: "is on a container's own disk, and goes when the container is rebuilt",
 };
 
 /** A warning for a home folder that will not last, if this is one. */

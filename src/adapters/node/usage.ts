@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { MEGABYTE } from '../../protocol/settings';
 import { type Home, namesIn } from './home';
 import { isLocked } from './lock';
 import { isAlive } from './programs';
@@ -84,5 +85,5 @@ export async function removeUndoData(chats: StoredChatUsage[]): Promise<StoredCh
 }
 
 export function megabytes(bytes: number): string {
-  return `${(bytes / 1024 / 1024).toFixed(1)} MB`;
+  return `${(bytes / MEGABYTE).toFixed(1)} MB`;
 }

@@ -12,14 +12,18 @@ type Valid = ValidCall | Problem;
  * command joins only reads of files, since it may be meant to see what a task or a job has done.
  */
 export async function sideBySide(run: Run, calls: readonly Valid[]): Promise<number> {
-  const others = calls.findIndex((call) => !(call instanceof Problem) && /^(edit|command)$/.test(call.tool.effect));
-  if (others < 0) return calls.length;
+  const firstOrdered = calls.findIndex(keepsItsOrder);
+  if (firstOrdered < 0) return calls.length;
   let reads = 0;
   for (const call of calls.length > 1 ? calls : []) {
     if (!(await readsFiles(run, call))) break;
     reads++;
   }
-  return Math.max(1, others, reads);
+  return Math.max(1, firstOrdered, reads);
+}
+
+function keepsItsOrder(call: Valid): boolean {
+  return !(call instanceof Problem) && (call.tool.effect === 'edit' || call.tool.effect === 'command');
 }
 
 async function readsFiles(run: Run, call: Valid): Promise<boolean> {

@@ -78,10 +78,10 @@ async function takeSteps(run: Run, result: RunResult): Promise<Outcome> {
   let loops = 0;
 
   const room = new Room(run);
-  // A reply that was paid for before an interruption.
-  let paid = run.resumed ? log.state.unfinished.steps.get(sessionId)?.reply : undefined;
-  if (run.resumed && !paid && session.openQuestion) return 'blocked';
-  if (!paid && (await room.compactIfAsked()) && !session.hasMail) return 'completed';
+  // A reply that came in before an interruption is acted on, and not asked and paid for again.
+  let earlierReply = run.resumed ? log.state.unfinished.steps.get(sessionId)?.reply : undefined;
+  if (run.resumed && !earlierReply && session.openQuestion) return 'blocked';
+  if (!earlierReply && (await room.compactIfAsked()) && !session.hasMail) return 'completed';
   for (let step = 1; ; step++) {
     run.signal.throwIfAborted();
     if (run.halted) {
@@ -92,8 +92,8 @@ async function takeSteps(run: Run, result: RunResult): Promise<Outcome> {
     const lastTurn = (loops > 1 && 'loop') || (step > run.role.maxSteps && 'step_limit');
     if (lastTurn) log.note(sessionId, LAST_TURN[lastTurn]);
 
-    const reply = paid ?? (await room.reply(() => requestReply(run)));
-    paid = undefined;
+    const reply = earlierReply ?? (await room.reply(() => requestReply(run)));
+    earlierReply = undefined;
     const calls = reply.blocks.filter((block) => block.type === 'call');
     // Words said on the way are no report, unless the run ends before it can give one.
     result.report = textOf(reply.blocks).trim() || (calls.length ? result.report : '');

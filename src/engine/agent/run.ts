@@ -39,7 +39,7 @@ export interface ChatParts {
   run(seat: Seat): Promise<RunResult>;
 }
 
-/** An agent's place in the tree: who it is, what it may do, and where it works. */
+/** All that is needed to start an agent: who it is, its place in the tree, what it may do, its model and its work area. */
 export interface Seat extends Route {
   chat: ChatParts;
   sessionId: string;
@@ -48,18 +48,19 @@ export interface Seat extends Route {
   depth: number;
   /** The narrower of its role's and its parent's. */
   rights: Rights;
-  /** Its ancestors' roles' rules, each of which it must satisfy too. */
+  /** The permission rules of each role above it. A call must satisfy every one of these lists too. */
   inherited?: readonly (readonly Rule[])[];
   area: WorkArea;
   signal: AbortSignal;
   /** It carries on from where it was interrupted. */
   resumed?: boolean;
-  /** For a plan's node: its place in the plan's queue, and the commands that the user approved for the plan. */
+  /** For a plan's task: its rank among the plan's requests when slots at the model are short. */
   precedence?: Precedence;
+  /** The `verify` commands that the user approved when the plan started. */
   approvedChecks?: ReadonlySet<string>;
   /** What a command's or a skill's file allows its inline shell. Every other rule comes after these. */
   preallowed?: readonly Rule[];
-  /** The request that it prepares, which is not in the log yet. */
+  /** While a user's message is being prepared and is not in the log yet, the id that it will have. */
   requestId?: string;
 }
 
@@ -79,8 +80,9 @@ export interface RunResult {
 }
 
 /**
- * Calls that `read`, `delegate` or `ask` run side by side; the others keep their order. The time spent waiting in
- * `delegate` and `ask` is not the agent's own.
+ * What a tool does: `read` changes no file, `edit` writes to the reply's draft, `command` runs a program, `delegate`
+ * starts agents, and `ask` may wait for the user. Calls that `edit` or run a `command` keep their order, and the others
+ * run side by side. Time in `delegate` and `ask` does not count toward the agent's budget.
  */
 export type Effect = 'read' | 'edit' | 'command' | 'delegate' | 'ask';
 
@@ -103,7 +105,7 @@ export interface ToolContext {
   harmless?: boolean;
   /** The version of a file that the agent knows. */
   seen(file: string): Sighting | undefined;
-  /** This call and its neighbours start more than one writer. */
+  /** The calls that run side by side with this one start several agents that may write, so each needs a private copy. */
   besideWriters: boolean;
 }
 
@@ -114,6 +116,7 @@ export interface ToolOutput {
   /** For the panel. */
   detail?: ToolDetail;
   failed?: boolean;
+  /** The version of a file that this call has shown the agent. `write` replaces only a file that it has seen whole. */
   saw?: Sighting;
   /** A key, such as `skill:deploy`. The latest text with it is never pruned, and a compaction restates it whole. */
   kept?: string;
@@ -131,20 +134,22 @@ export interface Tool<Input = unknown> {
   effect: Effect;
   /** Reached through `find_tools` and `use_tool`, so that it costs no tokens until it is wanted. */
   rare?: boolean;
-  /** A rare tool that a message introduces once there is a use for it. */
+  /** A rare tool that is not even named to the model until a message has a use for it, as with `skill`. */
   unlisted?: boolean;
   /** It is judged by its name, and needs approval unless a rule allows it. */
   asks?: boolean;
+  /** No agent in the other place gets it, whatever its role lists. */
   only?: 'lead' | 'child';
   /** It cannot see the reply's draft, so the edits before it land first. */
   seesLandedEdits?: boolean;
   /** What the call is about, in a few words; for a command, exactly what the user approves. */
   subject(input: Input): string;
+  /** The files that the call names. They are judged by the permission rules, and reach `run` as `context.places`. */
   paths?(input: Input): PathUse[];
   leavesSandbox?(input: Input): boolean;
   /** How many agents that may write the call starts in the foreground. */
   writers?(input: Input, run: Run): number;
-  /** For a tool of another program: starts that, and gives the tool as it now stands. */
+  /** For an MCP tool, which may be known only from a cache: starts its server, and gives the tool as that now has it. */
   present?(run: Run, callId: string): Promise<Tool>;
   run(input: Input, context: ToolContext): Promise<ToolOutput>;
 }

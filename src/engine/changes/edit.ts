@@ -44,6 +44,7 @@ export function toChange(edit: Edit, blobs: Blobs): Change {
   };
 }
 
+/** Stores a file's bytes, and gives the name by which the log refers to them. `null` is a file that does not exist. */
 export function save(content: FileContent | null, blobs: Blobs): Version | null {
   return content && { blob: blobs.put(content.bytes), mode: content.mode, link: content.link };
 }

@@ -21,7 +21,7 @@ function neighbourhoods(splices: readonly Splice[]): { first: Splice; last: Spli
   return groups;
 }
 
-/** `lines` need only cover the first `most` splices, since each takes a line at least. */
+/** Keeps `most` lines and says how much is left out. The caller need only render `most` splices, as each takes a line. */
 function firstLines(lines: string[], most: number, splices: readonly Splice[]): string {
   if (most === Infinity) return lines.join('\n');
   const shown = lines.slice(0, most).map((line) => clip(line, LONGEST_LINE));

@@ -26,6 +26,7 @@ export class Journal {
   private readonly states = new Map<string, PartState>();
 
   readonly isPending = (part: string): boolean => this.states.get(part) === 'pending';
+  /** Whether it is still in the workspace, kept or pending. */
   readonly stands = (part: string): boolean => this.states.get(part) !== 'undone';
 
   apply(event: ChatEvent): void {

@@ -12,7 +12,7 @@ import { shownLines } from './shown-lines';
 
 /** Changes that are in the workspace and wait to be kept or reverted. */
 export class Pending {
-  /** History changes rarely, and the present text with every key. */
+  /** By file. Hunks are asked for at every keystroke, but need collecting only when the pending parts (`key`) change. */
   private readonly collected = new Map<string, { key: string; hunks: Promise<Hunks> }>();
 
   constructor(

@@ -28,7 +28,7 @@ export interface Proposal {
 
 /** Takes edits to the workspace: at once in Apply mode, and otherwise through a preview that the user decides. */
 export class Review {
-  /** Previews whose author is waiting for the result. Of any other, the lead is told by a note. */
+  /** The previews whose author is waiting for the decision. The decision on any other goes to the lead as a note. */
   private readonly awaited = new Set<string>();
   /** Those whose author has had the result. */
   private readonly answered = new Set<string>();
@@ -62,7 +62,7 @@ export class Review {
     return id && !this.answered.has(id) ? id : undefined;
   }
 
-  /** Takes that wait up again. */
+  /** Waits again for the preview that `leftOpenBy` gave. */
   rejoin(id: string, signal: AbortSignal): Promise<Landing[]> {
     const { unattended } = this.host;
     return this.waitFor(id, signal, async () => {

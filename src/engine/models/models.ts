@@ -1,6 +1,6 @@
 import { Effort, idOf, type ModelChoice, type ModelSettings, providerOf } from '../../protocol/models';
 import type { Ports } from '../ports';
-import type { Provider } from '../ports/models';
+import type { ModelListing, Provider } from '../ports/models';
 import { Problem } from '../problem';
 import type { Role } from '../roles/roles';
 import { builtInFacts, KNOWN_MODELS, type ModelFacts } from './catalogue';
@@ -27,6 +27,11 @@ export class Models {
     // A reply must leave most of the window to its request.
     const room = Math.floor(facts.contextWindow / 4);
     return { ...facts, maxOutputTokens: own?.maxOutputTokens ?? Math.min(facts.maxOutputTokens, room) };
+  }
+
+  /** For a list of a provider's models. Unlike `facts`, it guesses nothing about one that the table lacks. */
+  factsToShow(model: string, listed: ModelListing): ModelSettings {
+    return model in KNOWN_MODELS ? this.facts(model) : { ...listed, ...this.ports.settings().models[model] };
   }
 
   /** Asks the provider about a model that the table lacks. If it cannot say, the request that follows will tell why. */

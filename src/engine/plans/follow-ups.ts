@@ -6,7 +6,7 @@ import type { PrivateCopy } from '../work-area/private-copy';
 import { carryOutPlan, interruptedOrder } from './carry-out';
 import type { Plan } from './plans';
 
-/** By the draft of the reply that gave them, so that one reply's answers go on side by side. */
+/** The follow-ups of each reply, keyed by its draft. The first call runs the plan with all of them, side by side. */
 const gathered = new WeakMap<PrivateCopy, FollowUp[]>();
 
 /** Calls that go on with one plan take turns. Each gets the plan as the last one left it. */
@@ -38,6 +38,7 @@ export function followUp({ id: planId }: Plan, own: FollowUp, context: ToolConte
   all.push(own);
   return inTurn(planId, context, async (plan) => {
     if (hasTaken(plan, own.callId)) return { text: 'It went on in its plan. The result is that of the call above.' };
+    // The reply's other calls get a moment to add theirs.
     await setImmediate();
     const { nodes, verify, checksTakeTurns, progress } = plan as Plan;
     const children = [...progress.values()].flatMap((node) => node.children);

@@ -39,6 +39,7 @@ export interface Mcp {
   readonly secrets: Secrets;
   /** Asks the user in a way that leaves no trace in a chat. Gives nothing if they decline. */
   ask(server: string, input: McpInput, signal: AbortSignal): Promise<string | undefined>;
+  /** What a server offered when it last ran, unchecked, so that its tools can be found without starting it. */
   remembered(key: string): unknown;
   remember(key: string, offer: McpOffer): void;
   /** The tools that other extensions give the editor. */

@@ -2,7 +2,7 @@ import type { KeptEdit } from '../../protocol/changes';
 import { type Edit, load, save } from '../changes/edit';
 import type { ChatLog } from '../session/log';
 
-/** Keeps one owner's private edits on the log, so that they outlast the host. */
+/** Records a private copy's edits in the log, so that they outlast a crash. Its `owner` is a child, a plan or a draft. */
 export class Keeper {
   constructor(
     readonly log: ChatLog,
@@ -16,7 +16,7 @@ export class Keeper {
       .map((edit) => ({ ...edit, before: load(edit.before, blobs), after: load(edit.after, blobs) }));
   }
 
-  /** From now on, these are all its edits to these files, and the owner that they come `from` has none. */
+  /** Replaces what is on record for these files. With `from`, the same event takes them away from that other owner. */
   keep(files: string[], edits: Edit[], from?: string): void {
     if (files.length)
       this.log.append({ type: 'copy.written', owner: this.owner, from, files, edits: this.stored(edits) });

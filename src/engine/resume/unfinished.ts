@@ -40,8 +40,11 @@ export interface TaskProgress {
   ended?: EventOf<'task.ended'>;
 }
 
-/** Whose work it is: a child's or a plan's by its id, or one of these. */
+// Private work is filed under its owner: the id of a child or a plan, or one of these two names.
+
+/** Owns the edits of an agent's present reply, until they land. */
 export const draftOf = (sessionId: string): string => `${sessionId} draft`;
+/** Owns a child's edits that met a conflict, until it has made them again. */
 export const conflictsOf = (sessionId: string): string => `${sessionId} conflicts`;
 
 /**

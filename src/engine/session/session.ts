@@ -34,6 +34,7 @@ export class Session {
   readonly follows = new Set<string>();
   /** The id of the message in which it asked its parent something. */
   openQuestion?: string;
+  /** The version of each file that the agent knows, while that is still in its context window. */
   readonly seen = new Map<string, Sighting>();
   isQueued = false;
   /** It ran elsewhere, so its model is not one that the user chose. */
@@ -48,7 +49,7 @@ export class Session {
   posts = 0;
   private isCompacting = false;
   private readonly activeCalls = new Map<string, string>();
-  /** Places in the history, by file and by message. */
+  /** Where in the conversation's history each file was last seen, and each message was delivered. */
   private readonly seenAt = new Map<string, number>();
   private readonly deliveredAt = new Map<string, number>();
 

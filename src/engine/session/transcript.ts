@@ -2,6 +2,7 @@ import type { BusEvent, EventOf, Outcome, Remedy } from '../../protocol/events';
 import type { Row, RowBody, ToolRow, ViewPatch, Wait } from '../../protocol/view';
 import { clip } from '../wording';
 import { Closings } from './closing';
+import { ENDINGS } from './endings';
 import { DIRECT } from './messages';
 
 const EXCERPT_CHARACTERS = 2000;
@@ -11,13 +12,6 @@ const IMPORTED = 'The chat above was imported, without its file changes, approva
 const INTERRUPTED = 'This run was interrupted. Resume it, or send a new message.';
 /** There is one such row at most, and only while there is something to resume. */
 const RESUME_ROW = 'resume';
-
-const ENDINGS: Partial<Record<Outcome, string>> = {
-  cancelled: 'Stopped.',
-  loop: 'The agent kept repeating itself, and was ended.',
-  blocked: 'The agent ended with open items that it cannot do alone.',
-  step_limit: 'The agent reached its step limit.',
-};
 
 const USUAL_REMEDIES: Partial<Record<Outcome, Remedy>> = { error: 'retry', step_limit: 'carryOn' };
 

@@ -12,7 +12,7 @@ type Amounts = Record<Measure, number>;
 const CHAT_BUDGET: Amounts = { steps: 2000, tokens: 200_000_000, dollars: 25, minutes: 240 };
 const AGENT_BUDGET: Amounts = { steps: 400, tokens: 50_000_000, dollars: 10, minutes: 90 };
 
-/** One run of one agent. */
+/** As much of one agent's run as its budget needs. */
 export interface Spender {
   sessionId: string;
   role: { name: string; budget?: Budget };

@@ -65,6 +65,8 @@ export function rankWithSkills(
   const able = roles.filter(({ tools }) => tools.includes('skill'));
   const owners = roles.filter(isOwner);
   const rest = needs.filter((_need, at) => !found[at]);
+  // The needs to rank by and the roles to rank, tried in turn: a role that has these skills as its own, then any that
+  // can load them. Where the skills cover every need, a name stands in for the needs.
   const tries: [readonly string[], Role[]][] = [
     [rest.length ? rest : owners.map(({ name }) => name).slice(0, 1), owners],
     [needs, able],

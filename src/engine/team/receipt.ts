@@ -41,7 +41,7 @@ export function receiptOf(session: Session, outcome: Outcome, changed: string[])
   return lines.filter(Boolean).join('\n');
 }
 
-/** For a task that ends otherwise than its agent's run did. */
+/** Puts another outcome into a receipt, for a task whose agent completed but whose work then did not land. */
 export function restated(
   earlier: { outcome: Outcome; receipt: string },
   outcome: Outcome,

@@ -11,7 +11,10 @@ interface Seat {
   area: { isPrivate: boolean };
 }
 
-/** The agents that may be changing files now, in any chat of a host. */
+/**
+ * The agents that may be changing files now, in any chat of a host. A git command that rewrites the whole tree, such as
+ * a switch of branch, waits here until its agent is `alone`.
+ */
 export class Writers {
   private readonly working = new Set<Seat>();
   private readonly waiting = new Map<Seat, () => void>();
@@ -57,7 +60,7 @@ export class Writers {
   }
 }
 
-/** A lead may only be answering a question. */
+/** A lead counts only once it has changed something for this request, since it may just be answering a question. */
 function hasWritten({ chat }: Seat): boolean {
   const { journal, requestId } = chat.log.state;
   return journal.changes.at(-1)?.requestId === requestId;

@@ -18,7 +18,7 @@ export const LONGEST_LINE = 2000;
 const MOST_RESULT_LINES = 40;
 const MOST_CARD_LINES = 80;
 
-/** A tool's places are its `paths`, in order. */
+/** One of the tool's `paths`, by its position, resolved and allowed. */
 export function placeOf({ places }: ToolContext, index = 0): Place {
   return places[index] as Place;
 }

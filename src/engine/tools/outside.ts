@@ -11,7 +11,7 @@ interface Kept {
   readers: Set<string>;
 }
 
-/** By chat, while its request and its files stay the same. A page may be the project's own. */
+/** Results by chat. They last only until the next request or change, since a page may come from the project's own server. */
 const kept = new WeakMap<object, { period: string; results: Map<string, Kept> }>();
 
 /**

@@ -13,12 +13,12 @@ import { authorNames } from './authors';
 
 const MANY_PROPOSALS = 'Proposed changes';
 
-/** A file of a preview that still has something to decide. */
-interface OpenProposal extends FileView {
+interface PreviewFile extends FileView {
   previewId: string;
 }
 
-export function openProposals(chat: Chat): OpenProposal[] {
+/** The files of previews that still have something to decide. */
+export function openProposals(chat: Chat): PreviewFile[] {
   const { state } = chat.log;
   return state.previews
     .open()
@@ -36,7 +36,7 @@ export function filesIn(chat: Chat, scope: Scope): ChangedFile[] {
 export class Diffs implements vscode.Disposable {
   private turn: Promise<void> = Promise.resolve();
   /** What the multi-file diff of proposals holds: the stable API cannot look inside its tab. */
-  private inOverview: OpenProposal[] = [];
+  private inOverview: PreviewFile[] = [];
   private readonly listening: vscode.Disposable;
 
   constructor(private readonly current: CurrentChat) {
@@ -53,17 +53,10 @@ export class Diffs implements vscode.Disposable {
       (proposal) =>
         (previewId ?? proposal.previewId) === proposal.previewId && (file ?? proposal.file) === proposal.file,
     );
-    const sides = proposals.map(({ previewId, file, label }) =>
-      (['base', 'proposal'] as const).map((side) => uriFor({ chatId: chat.id, file, side, previewId }, label)),
-    );
     const [first] = proposals;
     if (!first) return this.showDecided(chat, previewId, file);
     if (proposals.length > 1) {
-      const entries = sides.map(([base, proposal], index) => [
-        proposal,
-        proposals[index]?.kind === 'added' ? undefined : base,
-        proposal,
-      ]);
+      const entries = proposals.map((proposal) => overviewEntry(chat, proposal, 'proposal'));
       await vscode.window.tabGroups.close(overviewTabs(), true);
       this.inOverview = proposals;
       await vscode.commands.executeCommand('vscode.changes', MANY_PROPOSALS, entries);
@@ -79,7 +72,7 @@ export class Diffs implements vscode.Disposable {
     const deed = { added: 'new', deleted: 'deletion', modified: 'proposed' }[first.kind];
     const title = `${path.basename(first.file)} (${deed}, by ${authorNames(chat, first)})`;
     const viewColumn = proposalTabs().find(({ file }) => file === first.file)?.tab.group.viewColumn;
-    await vscode.commands.executeCommand('vscode.diff', ...sides.flat(), title, {
+    await vscode.commands.executeCommand('vscode.diff', ...sidesOf(chat, first, 'proposal'), title, {
       preview: false,
       viewColumn,
       ...options,
@@ -128,22 +121,15 @@ export class Diffs implements vscode.Disposable {
     const files = (preview ? previewView(state, preview).files : []).filter(
       (view) => (file ?? view.file) === view.file,
     );
-    const kept = files.filter(({ verdict }) => verdict !== 'accepted');
-    const sides = kept.map(({ file, label }) =>
-      (['base', 'kept'] as const).map((side) => uriFor({ chatId: chat.id, file, side, previewId }, label)),
-    );
+    const kept = files.filter(({ verdict }) => verdict !== 'accepted').map((view) => ({ ...view, previewId }));
     const [first] = kept;
     if (!first) await this.showChanges(file ? { kind: 'file', file } : { kind: 'all' });
     else if (kept.length > 1) {
-      const entries = sides.map(([base, work], index) => [
-        work,
-        kept[index]?.kind === 'added' ? undefined : base,
-        work,
-      ]);
+      const entries = kept.map((work) => overviewEntry(chat, work, 'kept'));
       await vscode.commands.executeCommand('vscode.changes', 'Work not applied', entries);
     } else {
       const title = `${path.basename(first.file)} (not applied, by ${authorNames(chat, first)})`;
-      await vscode.commands.executeCommand('vscode.diff', ...sides.flat(), title);
+      await vscode.commands.executeCommand('vscode.diff', ...sidesOf(chat, first, 'kept'), title);
     }
   }
 
@@ -169,6 +155,21 @@ export class Diffs implements vscode.Disposable {
     // Opening a tab may have replaced the objects that stand for the others.
     await vscode.window.tabGroups.close(decidedTabs(), true);
   }
+}
+
+/** The left and the right side of a diff. */
+function sidesOf(
+  { id: chatId }: Chat,
+  { previewId, file, label }: PreviewFile,
+  right: 'proposal' | 'kept',
+): vscode.Uri[] {
+  return (['base', right] as const).map((side) => uriFor({ chatId, file, side, previewId }, label));
+}
+
+/** A row of a multi-file diff: the address that names it, its left side unless the file is new, and its right side. */
+function overviewEntry(chat: Chat, view: PreviewFile, right: 'proposal' | 'kept'): (vscode.Uri | undefined)[] {
+  const [base, changed] = sidesOf(chat, view, right);
+  return [changed, view.kind === 'added' ? undefined : base, changed];
 }
 
 interface ProposalTab {

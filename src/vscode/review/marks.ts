@@ -5,6 +5,7 @@ import { agentName } from '../../engine/session/names';
 import { clip } from '../../engine/wording';
 import { count } from '../../protocol/count';
 import type { CurrentChat } from '../current-chat';
+import { Debounce } from '../debounce';
 import { uriOf } from '../folders';
 import { PROPOSAL_SCHEME } from './addresses';
 import { firstLineOf, hunksOf, subjectOf } from './subject';
@@ -33,13 +34,13 @@ export class Marks implements vscode.CodeLensProvider, vscode.Disposable {
     borderWidth: '2px 0 0 0',
     overviewRulerColor: new vscode.ThemeColor('editorOverviewRuler.deletedForeground'),
   });
-  private timer?: NodeJS.Timeout;
+  private readonly redrawing = new Debounce(REDRAW_AFTER_MS, () => this.redraw());
   private readonly registrations: vscode.Disposable;
 
   constructor(private readonly current: CurrentChat) {
     const redrawAll = (): void => {
       this.lensesChanged.fire();
-      this.redrawSoon();
+      this.redrawing.trigger();
     };
     this.registrations = vscode.Disposable.from(
       this.lensesChanged,
@@ -48,9 +49,9 @@ export class Marks implements vscode.CodeLensProvider, vscode.Disposable {
       vscode.languages.registerCodeLensProvider([{ scheme: 'file' }, { scheme: PROPOSAL_SCHEME }], this),
       current.onDidSwitch(redrawAll),
       current.onEvent(({ event }) => /^(changes|preview)\./.test(event.type) && redrawAll()),
-      vscode.window.onDidChangeVisibleTextEditors(() => this.redrawSoon()),
+      vscode.window.onDidChangeVisibleTextEditors(this.redrawing.trigger),
       vscode.workspace.onDidChangeTextDocument(
-        ({ document }) => current.chat && subjectOf(current.chat, document) && this.redrawSoon(),
+        ({ document }) => current.chat && subjectOf(current.chat, document) && this.redrawing.trigger(),
       ),
     );
   }
@@ -81,18 +82,13 @@ export class Marks implements vscode.CodeLensProvider, vscode.Disposable {
   }
 
   dispose(): void {
-    clearTimeout(this.timer);
+    this.redrawing.dispose();
     this.registrations.dispose();
   }
 
   /** None if the chat's saved versions have been cleaned away. */
   private async hunksIn(document: vscode.TextDocument): Promise<Hunk[]> {
     return this.current.chat ? hunksOf(this.current.chat, document).catch(() => []) : [];
-  }
-
-  private redrawSoon(): void {
-    clearTimeout(this.timer);
-    this.timer = setTimeout(() => void this.redraw(), REDRAW_AFTER_MS);
   }
 
   private async redraw(): Promise<void> {

@@ -68,6 +68,7 @@ export class DiskCopy {
     await this.copyFiles((await this.surveyWorkspace(signal)).files, overlay, false, signal);
   }
 
+  /** Puts private edits and unsaved text in place of the disk's files. `null` deletes one. */
   async lay(overlay: ReadonlyMap<string, FileContent | null>): Promise<void> {
     this.realFolders.clear();
     // Deletions go first, since a folder may be about to take a file's name.
@@ -86,6 +87,7 @@ export class DiskCopy {
     }
   }
 
+  /** What commands have changed in the copy since the last look, by the user's paths. */
   async changes(): Promise<Scan> {
     const { files, ignored } = await this.surveyCopy();
     this.products = ignored;
@@ -164,7 +166,7 @@ export class DiskCopy {
       bytes += stat.size;
       if (bytes > MOST_GIGABYTES * 1024 * MEGABYTE)
         throw new Problem(`The files that git does not ignore take more than ${MOST_GIGABYTES} GB.`);
-      // After a fill, anything may stand there.
+      // During a fill the way is clear. Later, a command may have put anything there.
       if (keepsTimes) this.makeFolder(path.dirname(target));
       else this.clearWayTo(target);
       try {
@@ -176,6 +178,7 @@ export class DiskCopy {
     });
   }
 
+  /** For a copy that is used again: all goes but the files that are still exactly as they were copied. */
   private async removeLeftovers(signal: AbortSignal): Promise<void> {
     this.products = [];
     this.tooLarge.clear();

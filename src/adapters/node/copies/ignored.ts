@@ -28,6 +28,7 @@ export class Ignored {
     return this.links.size > 0;
   }
 
+  /** `sources` are the workspace's ignored files and folders. */
   async bring(sources: string[], signal: AbortSignal): Promise<void> {
     const isFolder = (source: string): number => Number(statOf(source)?.isDirectory() ?? false);
     // Single files, such as .env, are the likeliest to be needed.
