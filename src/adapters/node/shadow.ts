@@ -40,6 +40,8 @@ export class Shadow {
   private oversized = new Map<string, number>();
   /** What the last scan could not look at. Such a file is not new when it shows up: an undo would destroy it. */
   private hidden?: Set<string>;
+  /** The same goes for these. */
+  private ignored = new Set<string>();
 
   constructor(
     private readonly folder: string,
@@ -55,7 +57,8 @@ export class Shadow {
       await this.store.open(signal);
     }
     const options = { ...this.store.gitOptions(signal), inBackground: report };
-    const { suspects, hidden } = await this.survey(options);
+    const needsIgnored = !report || !this.hidden;
+    const [{ suspects, hidden }] = await Promise.all([this.survey(options), needsIgnored && this.noteIgnored(signal)]);
     const fits = ({ stat }: Suspect): boolean => (stat?.size ?? 0) <= this.limits.maxFileMb() * MEGABYTE;
     const [small, large] = [suspects.filter(fits), suspects.filter((suspect) => !fits(suspect))];
     const oversized = new Map(large.map(({ name, stat }) => [name, stat?.mtimeMs ?? 0]));
@@ -69,21 +72,22 @@ export class Shadow {
     return reading;
   }
 
+  async noteIgnored(signal?: AbortSignal): Promise<void> {
+    const listed = await listOthers(this.store.gitOptions(signal), '--ignored', '--directory');
+    // git also lists a folder that merely holds nothing but ignored files, and then those files too.
+    const holders = new Set(listed.flatMap(foldersOf));
+    this.ignored = new Set(listed.filter((name) => !holders.has(name)));
+  }
+
   dispose(): void {
     this.store.close();
   }
 
   private async survey(options: GitOptions): Promise<{ suspects: Suspect[]; hidden: string[] }> {
-    const list = async (...flags: string[]): Promise<string[]> =>
-      (await git(['ls-files', '--others', '--exclude-standard', '-z', ...flags], options))
-        .toString()
-        .split('\0')
-        .slice(0, -1);
-    const [changed, others, ignored] = await Promise.all([
-      git(['diff-files', '--raw', '--no-abbrev', '-z'], options),
-      list(),
-      list('--ignored', '--directory'),
-    ]);
+    const comparing = git(['diff-files', '--raw', '--no-abbrev', '-z'], options);
+    // One program at a time leaves a core to the step that this overlaps.
+    if (options.inBackground) await comparing;
+    const [changed, others] = await Promise.all([comparing, listOthers(options)]);
     if (others.length > MOST_FILES) {
       throw new Problem(`${this.folder} has more than ${MOST_FILES} files that git does not ignore.`);
     }
@@ -97,9 +101,7 @@ export class Shadow {
     const repositories = others.filter((name) => name.endsWith('/'));
     this.nested = repositories.map((name) => path.resolve(this.folder, name));
 
-    // git also lists a folder that merely holds nothing but ignored files, and then those files too.
-    const holders = new Set(ignored.flatMap(foldersOf));
-    const hidden = [...ignored.filter((name) => !holders.has(name)), ...repositories];
+    const hidden = [...repositories];
     const suspects: Suspect[] = [];
     for (const [position, suspect] of found.entries()) {
       // In a first scan of a large tree, let the window breathe.
@@ -141,7 +143,7 @@ export class Shadow {
       );
     }
     const covered = small.filter(
-      ({ name, known }) => known || ![name, ...foldersOf(name)].some((at) => hidden.has(at)),
+      ({ name, known }) => known || ![name, ...foldersOf(name)].some((at) => hidden.has(at) || this.ignored.has(at)),
     );
     const excess = excessOf(covered.length, sizeOf(covered));
     if (excess) return { changes: [], gaps: [...gaps, `A command changed ${excess}, so that cannot be undone.`] };
@@ -188,6 +190,12 @@ export class Shadow {
 export function excessOf(files: number, bytes: number): string | undefined {
   if (files > MOST_CHANGED_FILES) return `more than ${count(MOST_CHANGED_FILES, 'file')}`;
   return bytes > MOST_CHANGED_BYTES ? `more than ${MOST_CHANGED_BYTES / MEGABYTE} MB` : undefined;
+}
+
+/** The files that the index does not have. */
+async function listOthers(options: GitOptions, ...flags: string[]): Promise<string[]> {
+  const listing = await git(['ls-files', '--others', '--exclude-standard', '-z', ...flags], options);
+  return listing.toString().split('\0').slice(0, -1);
 }
 
 function sizeOf(suspects: Suspect[]): number {

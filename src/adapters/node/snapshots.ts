@@ -21,6 +21,10 @@ export class GitSnapshots implements Snapshots {
     return this.scan(true);
   }
 
+  async noteIgnored(signal: AbortSignal): Promise<void> {
+    for (const shadow of this.shadows.values()) await shadow.noteIgnored(signal);
+  }
+
   dispose(): void {
     for (const shadow of this.shadows.values()) shadow.dispose();
   }

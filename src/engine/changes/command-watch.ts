@@ -50,7 +50,10 @@ export class CommandWatch {
       // A save during the scan may come too late for it.
       this.stopListening ??= this.ports.files.onSaved((file, bytes) => this.noteWrite(file, { to: { bytes } }));
       try {
-        if (!isFresh) await (this.running.size ? this.scan() : this.takeBaseline(signal));
+        if (isFresh || this.running.size) {
+          if (!isFresh) await this.scan();
+          await this.ports.snapshots.noteIgnored(signal);
+        } else await this.takeBaseline(signal);
         this.running.add(watcher);
       } catch (error) {
         if (!isDiskFull(error)) throw error;

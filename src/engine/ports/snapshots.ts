@@ -16,8 +16,10 @@ export interface Scan {
 export interface Snapshots {
   /** Brings the copy up to date. */
   take(signal: AbortSignal): Promise<void>;
-  /** Gives what changed since the last call of either method, and brings the copy up to date. */
+  /** Gives what changed since the last `take` or `compare`, and brings the copy up to date. */
   compare(): Promise<Scan>;
+  /** Makes a `compare` as good as a `take`: a file that is ignored now will not pass for new if it ceases to be. */
+  noteIgnored(signal: AbortSignal): Promise<void>;
 }
 
 /** A folder, and the one that stands for it. */

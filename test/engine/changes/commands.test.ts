@@ -88,6 +88,12 @@ test('ignored files are not covered, and one that stops being ignored is not tak
   expect(['logs/old.log', 'src/old.log', 'build/out'].map(project.read)).toEqual(['older\n', 'old', 'out']);
 });
 
+test('nor is a file that was ignored only between two commands of one reply', async () => {
+  const { chat, act } = await startChat({ files: { '.gitignore': '*.log\n' } });
+  await act(bash('echo > first.log'), bash('rm .gitignore; echo > second.log'));
+  expect(changedLabels(chat)).toEqual(['.gitignore', 'second.log']);
+});
+
 test.each([
   ['changes a file in', 'echo > sub/x; echo > sub/new', ['sub/new', 'sub/x']],
   ['deletes', 'rm -rf sub', ['sub/x']],
@@ -211,7 +217,11 @@ test.each([
 test('a request that only edits scans nothing and commits nothing, whatever is staged', async () => {
   let scans = 0;
   const counting = ({ snapshots }) => ({
-    snapshots: { take: (signal) => ++scans && snapshots.take(signal), compare: () => snapshots.compare() },
+    snapshots: {
+      take: (signal) => ++scans && snapshots.take(signal),
+      compare: () => snapshots.compare(),
+      noteIgnored: (signal) => snapshots.noteIgnored(signal),
+    },
   });
   const { chat, act, project } = await startChat({ files: FILES, ports: counting });
   project.commit();
