@@ -1,6 +1,7 @@
 // Loaded on first use, since the official client is large.
 import { pathToFileURL } from 'node:url';
 import {
+  type AuthProvider,
   Client,
   extractWWWAuthenticateParams,
   type FetchLike,
@@ -27,6 +28,7 @@ import { SupervisedTransport } from './stdio';
 
 const MOST_PAGES = 1000;
 const FAREWELL_MS = 300;
+const PING_MS = 5000;
 const TURNED_DOWN = [400, 404, 405];
 
 interface SignInParts {
@@ -62,6 +64,10 @@ export async function connect(
     }
   }
   throw firstFailure;
+}
+
+function isTimeout(error: unknown): boolean {
+  return (error as { code?: unknown }).code === SdkErrorCode.RequestTimeout;
 }
 
 class Connection implements McpConnection {
@@ -103,7 +109,7 @@ class Connection implements McpConnection {
   }
 
   async open(signal: AbortSignal): Promise<void> {
-    this.transport = await this.makeTransport();
+    this.transport = this.makeTransport();
     const opening = this.client.connect(this.transport, { signal, timeout: this.parts.timeoutMs });
     // Not every step of connecting heeds the signal.
     await untilSettled(opening, signal);
@@ -168,7 +174,7 @@ class Connection implements McpConnection {
     if (code === STREAM_ENDED || code === SdkErrorCode.ConnectionClosed)
       return new Problem('broke off the connection before it answered.');
     if (error instanceof ProtocolError) return new Problem(`answered with an error: ${error.message}`);
-    if (code === SdkErrorCode.RequestTimeout)
+    if (isTimeout(error))
       return new Problem(`did not answer within ${parts.timeoutMs / 1000} s.${program?.lastWords() ?? ''}`);
     if (code === SdkErrorCode.ListPaginationExceeded)
       return new Problem(`sent a list of more than ${MOST_PAGES} pages. Have it offer less.`);
@@ -187,25 +193,38 @@ class Connection implements McpConnection {
     } catch (error) {
       const failure = this.explain(error, signal);
       const isTurnedDown = error instanceof SdkHttpError && TURNED_DOWN.includes(error.status);
+      if (!signal.aborted && isTimeout(error) && !(await this.answers())) await this.close();
       if (signal.aborted || !isTurnedDown) throw failure;
       await this.close();
       throw new SessionLost(messageOf(failure));
     }
   }
 
-  private async makeTransport(): Promise<Transport> {
+  /** Whether only one call is slow, and not the whole server stuck. */
+  private answers(): Promise<boolean> {
+    return this.client.ping({ timeout: Math.min(this.parts.timeoutMs, PING_MS) }).then(
+      () => true,
+      (error) => !isTimeout(error),
+    );
+  }
+
+  private makeTransport(): Transport {
     const { target, account } = this;
     if (target.type === 'stdio') return new SupervisedTransport(target);
     const url = new URL(target.url);
+    const sentWith = new WeakMap<Response, string | null>();
     const watched: FetchLike = async (address, init) => {
       const response = await fetch(address, init);
-      // The stream for notifications is optional, and the sign-in has addresses of its own.
-      const isMessage = this.way === 'sse' || (init?.method === 'POST' && String(address) === url.href);
-      if (isMessage) this.note(response);
+      // The stream for notifications is optional.
+      if (this.way === 'sse' || init?.method === 'POST') this.note(response);
+      if (response.status === 401) sentWith.set(response, new Headers(init?.headers).get('authorization'));
       return response;
     };
-    // Without tokens the client would register itself with the server before the user has agreed to sign in.
-    const authProvider = (await account?.tokens()) && account;
+    // Given the account itself, the client would renew a token once for each call, and show the authority our headers.
+    const authProvider: AuthProvider | undefined = account && {
+      token: async () => (await account.tokens())?.access_token,
+      onUnauthorized: ({ response }) => account.renew(sentWith.get(response)),
+    };
     const options = { authProvider, fetch: watched, requestInit: { headers: target.headers } };
     return this.way === 'sse' ? new SSEClientTransport(url, options) : new HttpTransport(url, options);
   }

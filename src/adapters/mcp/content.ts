@@ -48,13 +48,18 @@ function unlessMissing(error: unknown): undefined {
   if ((error as { code?: unknown }).code !== METHOD_NOT_FOUND) throw error;
 }
 
+/** A server's tools are of use even if it fails to list its prompts. */
+function unlessRefused(error: unknown): undefined {
+  if (typeof (error as { code?: unknown }).code !== 'number') throw error;
+}
+
 /** The client follows each list through all of its pages. */
 export async function listOffer(client: Client, request: RequestOptions): Promise<McpOffer> {
   const can = client.getServerCapabilities() ?? {};
   const options = { ...request, cacheMode: 'refresh' } as const;
   const [tools, prompts] = await Promise.all([
     can.tools && client.listTools(undefined, options).catch(unlessMissing),
-    can.prompts && client.listPrompts(undefined, options).catch(unlessMissing),
+    can.prompts && client.listPrompts(undefined, options).catch(unlessRefused),
   ]);
   return {
     instructions: client.getInstructions() ?? '',

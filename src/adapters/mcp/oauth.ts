@@ -4,6 +4,7 @@ import http from 'node:http';
 import type { AddressInfo } from 'node:net';
 import {
   auth,
+  computeScopeUnion,
   type extractWWWAuthenticateParams,
   type FetchLike,
   type OAuthClientMetadata,
@@ -11,11 +12,15 @@ import {
   type OAuthDiscoveryState,
   type StoredOAuthClientInformation,
   type StoredOAuthTokens,
+  UnauthorizedError,
 } from '@modelcontextprotocol/client';
 import type { Secrets } from '../../engine/ports/mcp';
 import { messageOf, Problem } from '../../engine/problem';
+import { Turns } from '../../engine/turns';
 import type { OAuthSettings } from '../../protocol/mcp';
 import { accountKey, type Browser } from './account';
+
+const RENEWAL_MS = 30_000;
 
 type Challenge = ReturnType<typeof extractWWWAuthenticateParams>;
 
@@ -31,6 +36,7 @@ export class Account implements OAuthClientProvider {
   challenge: Challenge = {};
   redirectUrl = 'http://localhost/callback';
   readonly sdkLogger = {};
+  private readonly renewals = new Turns();
   private attempt?: { state: string; stored: Stored; verifier?: string; page?: URL };
 
   constructor(
@@ -101,12 +107,30 @@ export class Account implements OAuthClientProvider {
     return this.attempt?.verifier ?? '';
   }
 
+  /**
+   * For a request that was refused with this `Authorization` header. Calls take turns, since a refresh token is often
+   * good only once, and a second try with it would sign the user out.
+   */
+  renew(refused: string | null | undefined): Promise<void> {
+    return this.renewals.take(async () => {
+      const tokens = await this.tokens();
+      if (tokens && `Bearer ${tokens.access_token}` !== refused) return;
+      // Without a token to renew, the client would register itself before the user has agreed to sign in.
+      if (!tokens?.refresh_token || (await auth(this, this.options(AbortSignal.timeout(RENEWAL_MS)))) !== 'AUTHORIZED')
+        throw new UnauthorizedError();
+    });
+  }
+
   /** Takes the user through the server's own page. What was stored stays as it is unless that succeeds. */
   async signIn(browser: Browser, signal: AbortSignal): Promise<void> {
     const attempt: NonNullable<Account['attempt']> = { state: randomBytes(24).toString('base64url'), stored: {} };
-    const fetchFn: FetchLike = (url, init) => fetch(url, { ...init, signal });
-    const { resourceMetadataUrl, scope } = this.challenge;
-    const options = { serverUrl: this.url, resourceMetadataUrl, scope: this.settings.scope ?? scope, fetchFn };
+    const { scope: asked, error } = this.challenge;
+    // A server that wants more names only what is missing.
+    const scope =
+      error === 'insufficient_scope'
+        ? computeScopeUnion(this.settings.scope, (await this.tokens())?.scope, asked)
+        : (this.settings.scope ?? asked);
+    const options = { ...this.options(signal), scope };
     const listener = http.createServer();
     this.attempt = attempt;
     try {
@@ -129,6 +153,11 @@ export class Account implements OAuthClientProvider {
       listener.close();
       listener.closeAllConnections();
     }
+  }
+
+  private options(signal: AbortSignal): Parameters<typeof auth>[1] {
+    const fetchFn: FetchLike = (url, init) => fetch(url, { ...init, signal });
+    return { serverUrl: this.url, resourceMetadataUrl: this.challenge.resourceMetadataUrl, fetchFn };
   }
 
   private async read(): Promise<Stored> {

@@ -13,6 +13,7 @@ import { targetOf, variablesIn } from './variables';
 /** A first `npx` has to download the server. */
 const START_MS = 60_000;
 const SILENCE_MS = 600_000;
+const LISTING_MS = 1000;
 const SIGN_IN_MS = 300_000;
 const SHORTEST_SECRET = 6;
 const LONGEST_FAILURE = 2000;
@@ -179,8 +180,8 @@ export class McpServer implements ToolSource {
 
   /** Asked for only when it is wanted, so a server that announces changes without end costs nothing. */
   private listIfStale(connection: McpConnection, signal: AbortSignal): Promise<void> {
-    // If the list cannot be had, the one before it still serves.
-    if (this.isStale) this.listing = this.list(connection, signal).catch(() => {});
+    // If the list is slow or cannot be had, the one before it still serves.
+    if (this.isStale) this.listing = untilSettled(this.list(connection, signal), AbortSignal.timeout(LISTING_MS));
     return this.listing;
   }
 
@@ -221,7 +222,7 @@ export class McpServer implements ToolSource {
   }
 
   /** Servers repeat their keys in errors and results, and those go to the log, the panel and the model. */
-  private hidden<Value>(value: Value): Value {
+  hidden<Value>(value: Value): Value {
     if (!this.secrets.size || value === undefined) return value;
     const longestFirst = [...this.secrets].sort((left, right) => right.length - left.length);
     const hide = (text: string): string =>

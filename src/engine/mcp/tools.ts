@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { McpContent, McpOffer, McpResult, McpTool } from '../../protocol/mcp';
-import type { Seat, Tool, ToolContext, ToolOutput } from '../agent/run';
+import type { Seat, Tool, ToolOutput } from '../agent/run';
 import { Refusal } from '../permissions/approvals';
 import { mayUse } from '../permissions/permit';
 import { Rulebook } from '../permissions/rulebook';
@@ -118,10 +118,13 @@ function toolOf(source: ToolSource, tool: McpTool): Tool<Input> {
       throw new Problem(`There is no tool ${name}. Its server has: ${listOf(names, 30) || 'none for you'}.`);
     },
 
-    async run(input, context): Promise<ToolOutput> {
-      const { run, callId } = context;
+    async run(input, { run, callId }): Promise<ToolOutput> {
+      const onProgress = (said: string): void => {
+        const text = `${clip(source instanceof McpServer ? source.hidden(said) : said, 500)}\n`;
+        run.chat.log.emit({ type: 'tool.output', sessionId: run.sessionId, callId, text });
+      };
       const attempt = (): Promise<McpResult> =>
-        source.use(run.signal, (connection) => send(connection, tool, input, context));
+        source.use(run.signal, (connection) => send(connection, tool, input, onProgress, run.signal));
       const watched = (): Promise<McpResult> =>
         tool.readOnly ? attempt() : run.chat.workspace.watching(run.sessionId, run.signal, attempt);
       try {
@@ -136,12 +139,15 @@ function toolOf(source: ToolSource, tool: McpTool): Tool<Input> {
   };
 }
 
-async function send(connection: McpConnection, tool: McpTool, input: Input, context: ToolContext): Promise<McpResult> {
-  const { chat, sessionId, signal } = context.run;
+async function send(
+  connection: McpConnection,
+  tool: McpTool,
+  input: Input,
+  onProgress: (text: string) => void,
+  signal: AbortSignal,
+): Promise<McpResult> {
   if (tool === RESOURCES)
     return { content: await connection.resource(input.uri ? String(input.uri) : undefined, signal), failed: false };
-  const onProgress = (text: string): void =>
-    chat.log.emit({ type: 'tool.output', sessionId, callId: context.callId, text: `${clip(text, 500)}\n` });
   return connection.call(tool.name, input, onProgress, signal);
 }
 

@@ -10,6 +10,8 @@ const VARIABLE = /\$\{([^{}]+)\}|\{((?:env|file):[^{}]+)\}/g;
 const ROOT_NAMES = ['workspaceFolder', 'workspaceRoot', 'CLAUDE_PROJECT_DIR'];
 const PLACES = [...ROOT_NAMES, 'workspaceFolderBasename', 'userHome', 'pathSeparator', '/'];
 const SOUNDS_SECRET = /key|token|secret|passw|auth|credential|cookie|(^|_)pat$/i;
+/** Narrower, since `--key-file` and `--auth-mode` name nothing secret. */
+const ENDS_SECRET = /(key|token|secret|password)$/i;
 
 export interface Variable {
   kind: 'env' | 'file' | 'input' | 'place' | 'unknown';
@@ -55,6 +57,7 @@ export async function targetOf(definition: McpDefinition, sources: Sources): Pro
   const env = { ...fromFile, ...settings.env };
   for (const [name, value] of Object.entries({ ...env, ...headers, ...oauth }))
     if (SOUNDS_SECRET.test(name)) sources.onSecret(String(value).replace(/^(Bearer|Basic|Token) +/i, ''));
+  for (const text of [url ?? '', args.join(' '), ...Object.values(env)]) secretsIn(text).forEach(sources.onSecret);
 
   const { userHome } = sources.ports.mcp;
   if (url === undefined) {
@@ -64,6 +67,13 @@ export async function targetOf(definition: McpDefinition, sources: Sources): Pro
   if (!/^https?:\/\//i.test(url) || !URL.canParse(url))
     throw new Problem('has a "url" that is no http or https address.');
   return { type: type === 'sse' ? 'sse' : 'http', url, headers, oauth };
+}
+
+/** The password in an address, and what follows a name like `--token` or `?api_key`. */
+function secretsIn(text: string): string[] {
+  const passwords = [...text.matchAll(/:\/\/[^\s/:@]*:([^\s/@]+)@/g)].map(([, password = '']) => password);
+  const named = [...text.matchAll(/(?:(?:^|\s)--|[?&])([\w-]+)[= ]([^\s&-][^\s&]*)/g)];
+  return [...passwords, ...named.flatMap(([, name = '', value = '']) => (ENDS_SECRET.test(name) ? value : []))];
 }
 
 async function valueOfVariable(variable: Variable, definition: McpDefinition, sources: Sources): Promise<string> {

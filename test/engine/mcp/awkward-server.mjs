@@ -11,21 +11,32 @@ const said = (text) => ({ content: [{ type: 'text', text }] });
 const tool = (name, description = '') => ({ name, description, inputSchema: { type: 'object' } });
 
 const tools = [
-  ...['grow', 'hang', 'die', 'leak', 'settings'].map((name) => tool(name)),
+  ...['grow', 'hang', 'die', 'leak', 'settings', 'freeze', 'stall'].map((name) => tool(name)),
   ...Array.from({ length: Number(MANY) }, (_, at) =>
     tool(`manage_widget_number_${at}`, at === 173 ? 'Forecasts rainfall.' : 'Manages a widget. '.repeat(30)),
   ),
 ];
+let isFrozen = MODE === 'silent';
 const calls = {
   grow() {
     tools.push(tool('sprout'));
     send({ method: 'notifications/tools/list_changed' });
     return said('grown');
   },
-  hang: () => void note('hanging'),
+  hang({ progressToken }) {
+    send({ method: 'notifications/progress', params: { progressToken, progress: 1, message: `using ${API_TOKEN}` } });
+    note('hanging');
+  },
   die() {
     console.error(`out of cheese, with ${API_TOKEN}`);
     process.exit(3);
+  },
+  freeze() {
+    isFrozen = true;
+  },
+  stall() {
+    methods['tools/list'] = () => {};
+    return calls.grow();
   },
   leak: () => said(`the token is ${API_TOKEN}`),
   settings: () => said(JSON.stringify({ args: process.argv.slice(2), cwd: process.cwd(), env: process.env })),
@@ -40,7 +51,7 @@ const methods = {
     const end = Number(cursor) + 3;
     return { tools: tools.slice(Number(cursor), end), nextCursor: end < tools.length ? String(end) : undefined };
   },
-  'tools/call': ({ name }) => (calls[name] ?? (() => said(`${name} ran`)))(),
+  'tools/call': ({ name, _meta }) => (calls[name] ?? (() => said(`${name} ran`)))(_meta),
 };
 
 note('started');
@@ -52,7 +63,8 @@ setInterval(() => {}, 1000);
 readline.createInterface({ input: process.stdin }).on('line', (line) => {
   const { id, method, params } = JSON.parse(line);
   if (method === 'notifications/cancelled') note('cancelled');
-  if (id === undefined || MODE === 'silent') return;
+  if (id === undefined || isFrozen) return;
+  if (method === 'prompts/list' && MODE === 'no prompts') return send({ id, error: { code: -32603, message: 'Oh' } });
   if (!methods[method]) return send({ id, error: { code: -32601, message: 'Method not found' } });
   const result = methods[method](params);
   if (result) send({ id, result });

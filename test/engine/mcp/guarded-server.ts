@@ -14,6 +14,10 @@ export async function startGuardedServer({ signInPage = undefined } = {}) {
     registered: 0,
     headers: [],
     refusesRefresh: false,
+    /** Calls are refused unless the user was asked for this scope. */
+    neededScope: undefined,
+    scope: undefined,
+    toldAuthority: [],
   };
   let challenge: string;
   const listener = http.createServer(async (request, response) => {
@@ -23,7 +27,9 @@ export async function startGuardedServer({ signInPage = undefined } = {}) {
     const json = (value, status = 200) =>
       response.writeHead(status, { 'content-type': 'application/json' }).end(JSON.stringify(value));
 
-    if (pathname === '/about') return json({ resource: server.url, authorization_servers: [origin] });
+    if (pathname === '/moved') return response.writeHead(307, { location: '/mcp' }).end();
+    if (pathname !== '/mcp') server.toldAuthority.push(...Object.keys(request.headers));
+    if (pathname === '/about') return json({ resource: origin, authorization_servers: [origin] });
     if (pathname === '/.well-known/oauth-authorization-server') {
       return json({
         issuer: origin,
@@ -37,6 +43,7 @@ export async function startGuardedServer({ signInPage = undefined } = {}) {
     if (pathname === '/register') return json({ ...JSON.parse(body), client_id: `client-${++server.registered}` }, 201);
     if (pathname === '/authorize') {
       challenge = searchParams.get('code_challenge');
+      server.scope = searchParams.get('scope');
       const location = `${searchParams.get('redirect_uri')}?code=the-code&state=${searchParams.get('state')}`;
       return response.writeHead(302, { location }).end();
     }
@@ -62,13 +69,19 @@ export async function startGuardedServer({ signInPage = undefined } = {}) {
     if (request.method !== 'POST') return response.writeHead(405).end();
     const { id, method, params } = JSON.parse(body);
     if (id === undefined) return response.writeHead(202).end();
+    if (method === 'tools/call' && server.neededScope && !server.scope?.includes(server.neededScope)) {
+      const wanted = `Bearer error="insufficient_scope", scope="${server.neededScope}"`;
+      return response.writeHead(403, { 'www-authenticate': `${wanted}, resource_metadata="${origin}/about"` }).end();
+    }
     const results = {
       initialize: {
         protocolVersion: params?.protocolVersion,
         capabilities: { tools: {} },
         serverInfo: { name: 'guarded', version: '1' },
       },
-      'tools/list': { tools: [{ name: 'whoami', inputSchema: { type: 'object' } }] },
+      'tools/list': {
+        tools: [{ name: 'whoami', inputSchema: { type: 'object' }, annotations: { readOnlyHint: true } }],
+      },
       'tools/call': { content: [{ type: 'text', text: `You came with ${request.headers.authorization}` }] },
     };
     json({ jsonrpc: '2.0', id, result: results[method] });

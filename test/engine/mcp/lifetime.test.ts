@@ -4,6 +4,7 @@ import { expect, test, vi } from 'vitest';
 import { call, calls } from '../../support/model-server';
 import { uniqueSleep } from '../../support/processes';
 import { setUp, startChat } from '../../support/tutti';
+import { startGuardedServer } from './guarded-server';
 import { awkward, find, mcp, withServers } from './servers';
 
 const until = (check) => vi.waitFor(check, { timeout: 20_000 });
@@ -54,11 +55,13 @@ test('200 tools in pages of three add under 2 KB to the first request, and any o
 });
 
 test('Stop cancels a call at the server, which goes on serving', async () => {
-  const { server, events } = awkward();
+  const { server, events } = awkward({ API_TOKEN: 'very-secret' });
   const { act, chat, model } = await withServers({ odd: server });
+  const progress = [];
+  chat.log.subscribe((event) => event.type === 'tool.output' && progress.push(event.text));
   model.script = () => calls(mcp('odd__hang'));
   const sent = chat.send('Hang.');
-  await until(() => expect(events()).toContain('hanging'));
+  await until(() => expect(progress).toEqual(['using [hidden]\n']));
   await chat.stop();
   expect(await sent).toMatchObject({ outcome: 'cancelled' });
   expect(await act(mcp('odd__leak'))).toMatchObject([{ failed: false }]);
@@ -121,12 +124,54 @@ test.each(['ends', 'is killed'])('no process is left when the host %s, and none 
 });
 
 test('the client is not loaded until a server is started', async () => {
+  const tellsReads = `const fs = require('fs'), { readFileSync } = fs;
+    fs.readFileSync = (...given) => (console.error(given[0]), readFileSync(...given));`;
   const { cli, project, model } = await setUp({
-    files: { 'loaded.cjs': `process.on('exit', () => console.error(Object.keys(require.cache).join('\\n')));` },
+    files: { 'loaded.cjs': tellsReads },
     config: { mcpServers: { odd: awkward().server } },
   });
   const env = { NODE_OPTIONS: `--require ${project.at('loaded.cjs')}` };
   expect((await cli(['run', 'Hello'], { env })).stderr).not.toContain('mcp.js');
   expect(model.requests).toHaveLength(1);
   expect((await cli(['mcp', 'login', 'odd'], { env })).stderr).toContain('mcp.js');
+});
+
+test('a server that is stuck starts afresh, and one with a slow call or a broken list goes on serving', async () => {
+  const { server, events } = awkward({ MODE: 'no prompts' }, { timeout: 1500 });
+  const [stuck, stalled] = [awkward({}, { timeout: 1500 }), awkward()];
+  const { chats } = await withServers({ slow: server, stuck: stuck.server, stalled: stalled.server });
+  const { signal } = new AbortController();
+  const callsOn = async (name, ...tools) => {
+    const outcomes = [];
+    for (const tool of tools) {
+      const sent = chats.host.mcp.named(name).use(signal, (connection) => connection.call(tool, {}, () => {}, signal));
+      outcomes.push(await sent.then(({ failed }) => !failed).catch(({ message }) => message));
+    }
+    return outcomes;
+  };
+  const late = expect.stringContaining('did not answer within 1.5 s');
+  const all = [
+    callsOn('slow', 'hang', 'leak'),
+    callsOn('stuck', 'freeze', 'leak'),
+    callsOn('stalled', 'stall', 'leak'),
+  ];
+  expect(await Promise.all(all)).toEqual([
+    [late, true],
+    [late, true],
+    [true, true],
+  ]);
+  expect([events(), stuck.events()].map((noted) => noted.filter((one) => one === 'started').length)).toEqual([1, 2]);
+});
+
+test('keys in an address or in arguments are kept out of results and errors', async () => {
+  const { server } = awkward({ DATABASE_URL: 'postgres://me:first-secret@localhost/db' });
+  const { url } = await startGuardedServer();
+  server.args.push('--api-key', 'second-secret', '--key-file=plain-name');
+  const { act } = await withServers({
+    odd: server,
+    far: { url: `${url.replace('//', '//me:third-secret@')}?token=last-secret` },
+  });
+  const said = (await act(mcp('odd__settings'), mcp('far__any'))).map(({ text }) => text).join();
+  expect(said).toMatch(/plain-name.*me:\[hidden\]@localhost.*"far" failed/s);
+  expect(said).not.toContain('-secret');
 });

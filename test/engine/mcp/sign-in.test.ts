@@ -59,6 +59,28 @@ test('the user is asked before signing in, a token is renewed unasked, and none 
   expect(server.issued.filter((token) => log.includes(token))).toEqual([]);
 });
 
+test("calls side by side renew a token once, and the authority never sees the server's headers", async () => {
+  const server = await startGuardedServer();
+  const { act, user, chats } = await withUser({
+    guarded: { url: server.url, headers: { 'X-Api-Key': 'for-the-server' } },
+  });
+  await act(mcp('guarded__whoami'));
+  server.valid = 'expired';
+  const { signal } = new AbortController();
+  const whoami = () => chats.host.mcp.named('guarded').use(signal, (open) => open.call('whoami', {}, () => {}, signal));
+  expect(await Promise.all([whoami(), whoami(), whoami()])).toMatchObject(Array(3).fill({ failed: false }));
+  expect([server.grants, user.pages.length]).toEqual([['authorization_code', 'refresh_token'], 1]);
+  expect(server.toldAuthority).not.toContain('x-api-key');
+});
+
+test('a server behind a redirect is signed in to, and again with more scopes when it wants them', async () => {
+  const server = await startGuardedServer();
+  server.neededScope = 'write';
+  const { act } = await withUser({ guarded: { url: server.url.replace('/mcp', '/moved'), oauth: { scope: 'read' } } });
+  expect(await act(mcp('guarded__whoami'))).toMatchObject([{ failed: false }]);
+  expect(server.scope).toBe('read write');
+});
+
 test('a user who declines is asked once, and is not registered with the server', async () => {
   const server = await startGuardedServer();
   const { act, user } = await withUser({ guarded: { url: server.url } }, { agrees: false });
