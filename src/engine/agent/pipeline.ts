@@ -188,11 +188,11 @@ class Batch {
     }
 
     const notes = [...new Set(own.flatMap(({ note }) => note ?? [])), remarks].filter(Boolean).join('\n');
-    const isThere = own.some(({ result }) => result === 'landed' || result === 'altered');
+    const there = own.filter(({ result }) => result === 'landed' || result === 'altered');
     const refusedOrFailed = own.some(({ result }) => result === 'failed') ? 'failed' : 'refused';
     // An edit's own text shows lines that are not in the file. A child's report still holds.
     const text = detail?.kind === 'edit' ? notes : `${output.text}\n${notes}`;
-    return this.finish(callId, valid, { text, detail }, isThere ? 'done' : refusedOrFailed);
+    return this.finish(callId, valid, { text, detail, drafted: there }, there.length ? 'done' : refusedOrFailed);
   }
 
   /** Hooks see only the results of calls that ran. */

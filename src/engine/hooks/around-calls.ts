@@ -6,7 +6,15 @@ import type { JudgedCall } from '../permissions/permit';
 import { Problem } from '../problem';
 import { defused } from '../wording';
 import type { Answer } from './answer';
-import { type ClaudeCall, claudeCall, claudeResponse, rewritten, standIns, textOfResponse } from './claude-calls';
+import {
+  type ClaudeCall,
+  claudeCall,
+  claudeResponse,
+  type HookedCall,
+  rewritten,
+  standIns,
+  textOfResponse,
+} from './claude-calls';
 import { meetsCondition } from './condition';
 import { type Firing, fire, hooksFor, joined } from './fire';
 
@@ -16,25 +24,37 @@ export interface Screened extends JudgedCall {
   remarks?: string;
 }
 
-async function filesOf({ chat }: Seat, { tool, input }: ValidCall): Promise<string[]> {
+async function filesOf({ chat }: Seat, { tool, input }: HookedCall): Promise<string[]> {
   const places = (tool.paths?.(input) ?? []).map(({ path, use }) => chat.host.paths.resolve(path, use !== 'unlink'));
   // A path that cannot be resolved fails the call at its next stage.
   return (await Promise.all(places).catch(() => [])).map(({ file }) => file);
 }
 
-async function firingsOf(seat: Seat, event: HookEvent, call: ValidCall, more: object): Promise<Firing[]> {
+/** The files that an edit has left in place. */
+async function writtenBy({ area }: Seat, { tool }: HookedCall, { drafted = [] }: ToolOutput): Promise<string[]> {
+  const files = tool.effect === 'edit' ? [...new Set(drafted.map(({ file }) => file))] : [];
+  const infos = await Promise.all(files.map((file) => area.info(file).catch(() => undefined)));
+  return files.filter((_file, at) => infos[at]);
+}
+
+/** `written` is known after the call. Before it, every file that it names may be written. */
+async function firingsOf(
+  seat: Seat,
+  event: HookEvent,
+  call: HookedCall,
+  more: (view: ClaudeCall) => object,
+  written?: string[],
+): Promise<Firing[]> {
   const files = await filesOf(seat, call);
-  const own = claudeCall(call, files);
-  const parts = event === 'PreToolUse' ? standIns(call, files) : [];
+  const views = [claudeCall(call, files), ...standIns(call, written ?? files)];
   const firings: Firing[] = [];
   for (const hook of hooksFor(seat, event)) {
-    const nameFor = ({ names }: ClaudeCall): string | undefined =>
-      names.find((name) => hook.matcher?.test(name) ?? true);
-    const views = [own, ...parts].filter(nameFor);
-    if (!views.length) continue;
-    if (hook.condition && !(await meetsCondition(seat, hook.condition, call).catch(() => true))) continue;
-    for (const view of views)
-      firings.push({ hook, fields: { tool_name: nameFor(view), tool_input: view.input, ...more } });
+    for (const view of views) {
+      const name = view.names.find((one) => hook.matcher?.test(one) ?? true);
+      if (!name) continue;
+      if (hook.condition && !(await meetsCondition(seat, hook.condition, view.call).catch(() => true))) continue;
+      firings.push({ hook, fields: { tool_name: name, tool_input: view.input, ...more(view) } });
+    }
   }
   return firings;
 }
@@ -61,14 +81,14 @@ export async function beforeCall(run: Run, callId: string, call: ValidCall | Pro
 }
 
 /** For what a call turns out to do, such as to run a check. Hooks can block that, which throws, but not rewrite it. */
-export async function beforeStep(seat: Seat, callId: string, step: ValidCall): Promise<JudgedCall['verdict']> {
+export async function beforeStep(seat: Seat, callId: string, step: HookedCall): Promise<JudgedCall['verdict']> {
   const verdict = hooksFor(seat, 'PreToolUse').length ? verdictOf(await answersBefore(seat, callId, step)) : undefined;
   if (verdict instanceof Refusal) throw verdict;
   return verdict;
 }
 
-async function answersBefore(seat: Seat, callId: string, call: ValidCall): Promise<Answer[]> {
-  return fire(seat, await firingsOf(seat, 'PreToolUse', call, { tool_use_id: callId }));
+async function answersBefore(seat: Seat, callId: string, call: HookedCall): Promise<Answer[]> {
+  return fire(seat, await firingsOf(seat, 'PreToolUse', call, () => ({ tool_use_id: callId })));
 }
 
 function verdictOf(answers: Answer[]): JudgedCall['verdict'] | Refusal {
@@ -79,19 +99,27 @@ function verdictOf(answers: Answer[]): JudgedCall['verdict'] | Refusal {
 }
 
 /** The result as the hooks after the call leave it. For an edit, that is once it has landed. */
-export async function afterCall(run: Run, callId: string, call: Screened, output: ToolOutput): Promise<ToolOutput> {
+export async function afterCall(
+  run: Run,
+  callId: string,
+  call: HookedCall & Pick<Screened, 'remarks'>,
+  output: ToolOutput,
+): Promise<ToolOutput> {
   const event = output.failed ? 'PostToolUseFailure' : 'PostToolUse';
   const added = [call.remarks];
   let { text } = output;
-  const result = output.failed ? { error: text, is_interrupt: false } : { tool_response: claudeResponse(call, output) };
-  const firings = hooksFor(run, event).length
-    ? await firingsOf(run, event, call, { ...result, tool_use_id: callId })
-    : [];
+  const resultFor = ({ file }: ClaudeCall): object => ({
+    ...(output.failed ? { error: text, is_interrupt: false } : { tool_response: claudeResponse(call, output, file) }),
+    tool_use_id: callId,
+  });
+  const hasHooks = hooksFor(run, event).length > 0;
+  const written = hasHooks ? await writtenBy(run, call, output) : [];
+  const firings = hasHooks ? await firingsOf(run, event, call, resultFor, written) : [];
   if (firings.length) {
     const { effect } = call.tool;
-    const file = output.detail?.kind === 'edit' ? output.detail.file : undefined;
-    const bytes = async (): Promise<Buffer> =>
-      (file && (await run.area.read(file).catch(() => null))?.bytes) || Buffer.alloc(0);
+    const bytesOf = async (file: string): Promise<Buffer> =>
+      (await run.area.read(file).catch(() => null))?.bytes ?? Buffer.alloc(0);
+    const bytes = async (): Promise<Buffer> => Buffer.concat(await Promise.all(written.map(bytesOf)));
     const before = await bytes();
     const answers = await fire(run, firings, effect === 'edit' || effect === 'command');
     const [block, halt] = [joined(answers, 'block'), joined(answers, 'halt')];

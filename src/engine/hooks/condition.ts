@@ -1,13 +1,13 @@
 import type { Rule } from '../../protocol/permissions';
 import type { Seat } from '../agent/run';
-import type { ValidCall } from '../agent/validate';
 import { judgeParts } from '../permissions/command-rules';
 import { analyseCommand } from '../permissions/commands/analyse';
 import { PathRules } from '../permissions/path-rules';
 import { isFor, Rulebook, type Verdict } from '../permissions/rulebook';
+import type { HookedCall } from './claude-calls';
 
 /** Whether a hook's `if` covers a call: whether, as this agent's last rules, it would decide it. In doubt it does. */
-export async function meetsCondition(seat: Seat, rules: Rule[], { tool, input }: ValidCall): Promise<boolean> {
+export async function meetsCondition(seat: Seat, rules: Rule[], { tool, input }: HookedCall): Promise<boolean> {
   const judged: Seat = { ...seat, inherited: [], role: { ...seat.role, permissions: rules } };
   const decides = ({ rule }: Verdict): boolean => rule !== undefined && rules.includes(rule);
   const subject = tool.subject(input);

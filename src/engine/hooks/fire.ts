@@ -7,6 +7,8 @@ import { type Answer, answerOf, type Ended } from './answer';
 import { hashOf } from './definitions';
 
 const MOST_OUTPUT = 5_000_000;
+/** A rename can have a hook run for each of a thousand files. */
+const MOST_AT_ONCE = 16;
 /** After this long, the user is told what is being waited for. */
 const PATIENCE_MS = 3000;
 
@@ -38,7 +40,12 @@ export async function fire(seat: Seat, firings: Firing[], mayWrite = false): Pro
   const awaited = [...distinct.values()].filter(({ hook }) => !hook.isAsync);
   for (const firing of distinct.values())
     if (firing.hook.isAsync) seat.chat.host.unawaitedHooks.start((signal) => run({ ...seat, signal }, firing, false));
-  return Promise.all(awaited.map((firing) => answerTo(seat, firing, mayWrite)));
+  const answers: Answer[] = [];
+  for (let at = 0; at < awaited.length; at += MOST_AT_ONCE) {
+    const some = awaited.slice(at, at + MOST_AT_ONCE);
+    answers.push(...(await Promise.all(some.map((firing) => answerTo(seat, firing, mayWrite)))));
+  }
+  return answers;
 }
 
 export function tellUser({ chat, sessionId }: Seat, message: string, level: 'info' | 'warning' = 'warning'): void {

@@ -1,5 +1,7 @@
 import type { NodeState, PlanNode } from '../../protocol/team';
-import type { Seat } from '../agent/run';
+import type { Run } from '../agent/run';
+import { afterCall } from '../hooks/around-calls';
+import { taskCall } from '../hooks/claude-calls';
 import { messageOf } from '../problem';
 import { earlierAssignment } from '../resume/children';
 import type { ChatLog } from '../session/log';
@@ -19,7 +21,7 @@ type Shared = Pick<Task, 'callId' | 'into' | 'approvedChecks' | 'checksTakeTurns
  * Runs a plan's nodes as wide as their dependencies allow, and resolves when none can run. It follows the log, so a
  * node that the user cancels or retries meanwhile is picked up like any other.
  */
-export function runNodes(parent: Seat, plan: Plan, shared: Shared): Promise<void> {
+export function runNodes(parent: Run, plan: Plan, shared: Shared): Promise<void> {
   const { log } = parent.chat;
   const ranks = remainingPaths(plan.nodes);
   const longestFirst = plan.nodes.toSorted((left, right) => (ranks.get(right.id) ?? 0) - (ranks.get(left.id) ?? 0));
@@ -45,7 +47,7 @@ export function runNodes(parent: Seat, plan: Plan, shared: Shared): Promise<void
     try {
       const wanted = followUp ? { taskId: children.at(-1) } : node;
       const assignment =
-        (state === 'running' && earlierAssignment(parent, children.at(-1))) || (await assign(parent, wanted));
+        (state === 'running' && earlierAssignment(parent, children.at(-1))) || (await assign(parent, wanted, task));
       if (progressOf(node.id).state !== state) return;
       const working = recovers
         ? spawnWithRecovery(parent, assignment, task, { needs: node.needs, onAttempt })
@@ -54,9 +56,10 @@ export function runNodes(parent: Seat, plan: Plan, shared: Shared): Promise<void
       const result = await working;
       if (result.outcome === 'interrupted') return;
       const otherwise = asksParent(parent.chat, result) ? 'waiting' : 'failed';
-      set(node.id, result.outcome === 'completed' ? 'completed' : otherwise, {
-        result: resultText(parent.chat, result),
-      });
+      const ending = result.outcome === 'completed' ? 'completed' : otherwise;
+      const output = { text: resultText(parent.chat, result), failed: ending === 'failed' };
+      const { text } = await afterCall(parent, task.callId ?? '', taskCall(assignment.role.name, task.brief), output);
+      set(node.id, ending, { result: text });
     } catch (error) {
       if (!wasInterrupted(parent.signal)) set(node.id, 'failed', { result: messageOf(error) });
     }

@@ -2,6 +2,8 @@ import { PLAIN_CHOICES } from '../../protocol/choices';
 import { newId } from '../../protocol/ids';
 import type { Rights } from '../../protocol/settings';
 import type { ChatParts, Seat } from '../agent/run';
+import { beforeStep } from '../hooks/around-calls';
+import { taskCall } from '../hooks/claude-calls';
 import type { Route } from '../models/routing';
 import { judgeTask, settle } from '../permissions/permit';
 import { Rulebook } from '../permissions/rulebook';
@@ -18,6 +20,13 @@ interface Wanted {
   needs?: readonly string[];
   /** An earlier child, to go on with its history. */
   taskId?: string;
+}
+
+interface Order {
+  callId?: string;
+  brief: string;
+  /** The agent that the call named, with which hooks have seen it already. */
+  shownFor?: string;
 }
 
 export interface Assignment extends Route {
@@ -49,11 +58,17 @@ export function newAssignment(chat: ChatParts, role: Role, why: string, category
 }
 
 /** Picks the child for a task, or throws a `Problem` that says what there is to choose from. */
-export async function assign(parent: Seat, wanted: Wanted): Promise<Assignment> {
+export async function assign(parent: Seat, wanted: Wanted, order: Order): Promise<Assignment> {
   const assignment = await choose(parent, wanted);
-  const { name } = assignment.role;
-  await settle(parent, { kind: 'task', subject: name }, () => [judgeTask(parent, name)]);
+  await permitTask(parent, assignment.role.name, order);
   return assignment;
+}
+
+/** Has the hooks and the rules judge a task for this role, or throws a `Refusal`. */
+export async function permitTask(parent: Seat, role: string, { callId = '', brief, shownFor }: Order): Promise<void> {
+  const hook = shownFor === role ? undefined : await beforeStep(parent, callId, taskCall(role, brief));
+  const asked = hook?.action === 'ask' ? [hook] : [];
+  await settle(parent, { kind: 'task', subject: role }, () => [judgeTask(parent, role), ...asked]);
 }
 
 /** As `assign`, but nobody is asked yet. */

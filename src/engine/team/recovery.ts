@@ -2,7 +2,7 @@ import type { Seat } from '../agent/run';
 import { judgeTask } from '../permissions/permit';
 import { Problem } from '../problem';
 import { firstLine } from '../wording';
-import { type Assignment, callableBy, matches, newAssignment, routeIn } from './assignment';
+import { type Assignment, callableBy, matches, newAssignment, permitTask, routeIn } from './assignment';
 import type { Task, TaskResult } from './attempt';
 import { spawn } from './spawn';
 
@@ -45,6 +45,11 @@ export async function spawnWithRecovery(
       (left, right) => Number(host.gate.hasFreeSlot(right.model)) - Number(host.gate.hasFreeSlot(left.model)),
     );
   };
+  const isPermitted = ({ role }: Assignment): Promise<boolean> =>
+    permitTask(parent, role.name, task).then(
+      () => true,
+      () => false,
+    );
 
   for (let assignment = first; ; ) {
     const { sessionId, role, model } = assignment;
@@ -64,7 +69,7 @@ export async function spawnWithRecovery(
     if (result.outcome !== 'error' || result.fellShort || result.failure?.remedy === 'setKey') return result;
     if (!(watch.reason() instanceof WaitedTooLong)) host.degraded.mark(role.name, model);
     const [next] = tried.length < MOST_ATTEMPTS && !parent.signal.aborted ? await substitutes() : [];
-    if (!next) return result;
+    if (!next || !(await isPermitted(next))) return result;
 
     const cause = `${role.name} on ${model} failed: ${firstLine(result.failure?.message ?? '', 200)}`;
     const text = `"${firstLine(task.brief)}" went to ${next.role.name}, since ${cause}`;

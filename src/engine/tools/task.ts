@@ -45,7 +45,8 @@ export const task = defineTool({
     if (taskId && plan?.sessionId === run.sessionId)
       return followUp(plan, { childId: taskId, text: brief, callId }, context);
 
-    const assignment = assignmentOfCall(run, callId) ?? (await assign(run, { ...wanted, taskId }));
+    const order = { callId, brief, shownFor: wanted.agent };
+    const assignment = assignmentOfCall(run, callId) ?? (await assign(run, { ...wanted, taskId }, order));
     const { sessionId, role, resumed } = assignment;
     if (!resumed && chat.log.state.sessions.get(sessionId)?.status === 'running') {
       chat.log.send({ from: run.sessionId, to: [sessionId], intent: 'brief', text: brief, callId });

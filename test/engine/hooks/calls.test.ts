@@ -193,3 +193,19 @@ test("a hook that guards commands guards a plan's checks too", async () => {
   });
   expect(texts(await act(plan)).join()).toContain('A hook blocked this call: No touching');
 });
+
+test('hooks for tasks see those of a plan, and the agent that a task goes to unnamed', async () => {
+  const { listen, heard } = listener();
+  const guard = on('Task', `if grep -q '"subagent_type":"coder"'; then ${objects('No coders.')}; fi`);
+  const tasks = [
+    { description: 'LOOK', agent: 'researcher' },
+    { description: 'BUILD', agent: 'coder' },
+  ];
+  const script = { SPLIT: [calls(call('parallel_tasks', { tasks })), calls(call('task', { description: 'BUILD' }))] };
+  const { chat, model } = await withHooks({ PreToolUse: [guard], PostToolUse: [on('Agent', listen)] }, { script });
+  await chat.send('SPLIT');
+  const blocked = expect.stringContaining('A hook blocked this call: No coders.');
+  expect(model.requests.slice(-2).flatMap(({ results }) => texts(results))).toEqual([blocked, blocked]);
+  expect([...chat.log.state.sessions.values()].map(({ agent }) => agent)).toEqual(['commander', 'researcher']);
+  expect(heard()).toMatchObject([{ tool_name: 'Agent', tool_input: { subagent_type: 'researcher', prompt: 'LOOK' } }]);
+});
