@@ -19,7 +19,8 @@ async function send(text, ...turns) {
 
 beforeAll(async () => {
   editor.page.on('console', (message) => {
-    if (/Content.Security.Policy.*(default-src 'none'|'nonce-)/is.test(message.text())) violations.push(message.text());
+    if (/Content.Security.Policy.*(default-src 'none'|img-src data:"|'nonce-)/is.test(message.text()))
+      violations.push(message.text());
   });
   await editor.openTutti();
   await editor.setSidebarWidth(300);
