@@ -71,8 +71,12 @@ export async function openWorkbench(page: Page, url: string, profile: string) {
     /** Shows Tutti's view, and waits until it has drawn something. */
     async openTutti() {
       const icon = page.locator('.activitybar .action-item', { has: page.locator('a[aria-label^="Tutti"]') });
+      let tries = 0;
       await retry(async () => {
         if ((await icon.getAttribute('aria-expanded', BRIEFLY)) !== 'true') await icon.click(BRIEFLY);
+        // On a busy machine VS Code can wait for ever for its service worker, and never load Tutti's page at all.
+        if (++tries === 6 && !(await panel.locator('#root').count()))
+          await workbench.runCommand('Developer: Reload Webviews');
         await panel.locator('body :visible').first().waitFor(BRIEFLY);
       });
       return panel;

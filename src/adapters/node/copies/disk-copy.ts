@@ -156,7 +156,7 @@ export class DiskCopy {
     const present = new Set(files);
     for (const file of this.entries.keys()) if (!present.has(file) && !overlay.has(file)) this.remove(file);
     let bytes = 0;
-    await inSlices(files, signal, (file) => {
+    await inSlices(files, signal, async (file) => {
       if (overlay.has(file)) return;
       const [stat, entry, target] = [statOf(file), this.entries.get(file), this.inCopy(file)];
       const source = stat && stampOf(stat);
@@ -170,7 +170,7 @@ export class DiskCopy {
       if (keepsTimes) this.makeFolder(path.dirname(target));
       else this.clearWayTo(target);
       try {
-        copyEntry(file, target, stat, this.into);
+        await copyEntry(file, target, stat, this.into);
         this.entries.set(file, { source, stamp: keepsTimes ? stampOf(fs.lstatSync(target)) : this.stampAsNew(target) });
       } catch (error) {
         if (!isUnreadable(error)) throw error;

@@ -33,13 +33,13 @@ export class Ignored {
     const isFolder = (source: string): number => Number(statOf(source)?.isDirectory() ?? false);
     // Single files, such as .env, are the likeliest to be needed.
     const filesFirst = sources.toSorted((left, right) => isFolder(left) - isFolder(right));
-    await inSlices(filesFirst, signal, (source) => {
+    await inSlices(filesFirst, signal, async (source) => {
       const target = this.into.ofPath(source) as string;
       if (CACHES.test(path.basename(source))) return;
       fs.mkdirSync(path.dirname(target), { recursive: true });
       try {
-        if (holdsDependencies(source)) this.link(source, target);
-        else this.copyIfSmall(source);
+        if (holdsDependencies(source)) await this.link(source, target);
+        else await this.copyIfSmall(source);
       } catch (error) {
         if (!isUnreadable(error)) throw error;
       }
@@ -63,25 +63,25 @@ export class Ignored {
     }
   }
 
-  private link(folder: string, target: string): void {
+  private async link(folder: string, target: string): Promise<void> {
     const opened = folder.includes('node_modules') ? OPENED_IN_NODE_MODULES : OPENED;
     fs.mkdirSync(target, { recursive: true });
     for (const name of fs.readdirSync(folder)) {
       const [from, to] = [path.join(folder, name), path.join(target, name)];
       const stat = statOf(from);
       if (!stat || CACHES.test(name)) continue;
-      if (stat.isDirectory() && opened.test(name)) this.link(from, to);
+      if (stat.isDirectory() && opened.test(name)) await this.link(from, to);
       else if (stat.isDirectory()) {
         fs.symlinkSync(from, to, 'junction');
         this.links.set(to, from);
       } else if (stat.isFile() && stat.size < MEGABYTE) {
         // A script's first line, or an editable install, would lead back to the user's files.
         fs.writeFileSync(to, this.into.inBytes(fs.readFileSync(from)), { mode: stat.mode });
-      } else copyEntry(from, to, stat, this.into);
+      } else await copyEntry(from, to, stat, this.into);
     }
   }
 
-  private copyIfSmall(source: string): void {
+  private async copyIfSmall(source: string): Promise<void> {
     const entries: [string, fs.Stats][] = [];
     let bytes = 0;
     for (const entry of walk(source)) {
@@ -96,7 +96,7 @@ export class Ignored {
     }
     this.left.files -= entries.length;
     this.left.bytes -= bytes;
-    for (const [file, stat] of entries) copyEntry(file, this.into.ofPath(file) as string, stat, this.into);
+    for (const [file, stat] of entries) await copyEntry(file, this.into.ofPath(file) as string, stat, this.into);
   }
 }
 
