@@ -40,13 +40,22 @@ export type Remedy = z.infer<typeof Remedy>;
 export const Failure = z.object({ message: z.string(), remedy: Remedy.optional() });
 export type Failure = z.infer<typeof Failure>;
 
+/** A command that needs a person, for the user to run in a terminal of their own. `cwd` is absolute. */
+export const Takeover = z.object({ command: z.string(), cwd: z.string() });
+export type Takeover = z.infer<typeof Takeover>;
+
 /** What a tool tells the panel, beside the text that it tells the model. */
 export const ToolDetail = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('read'), file: z.string(), line: z.number(), summary: z.string() }),
   z.object({ kind: z.literal('search'), summary: z.string(), page: z.string().optional() }),
   /** `diff` is the start of a unified diff, without file headers. */
   z.object({ kind: z.literal('edit'), file: z.string(), added: z.number(), removed: z.number(), diff: z.string() }),
-  z.object({ kind: z.literal('command'), command: z.string(), exitCode: z.number().nullable() }),
+  z.object({
+    kind: z.literal('command'),
+    command: z.string(),
+    exitCode: z.number().nullable(),
+    takeover: Takeover.optional(),
+  }),
   z.object({ kind: z.literal('task'), receipt: z.string() }),
   z.object({ kind: z.literal('plan'), planId: z.string() }),
 ]);

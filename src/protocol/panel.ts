@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { EditingMode, Scope } from './changes';
 import { Chip, type Draft, type Found, Thumbnail } from './chips';
-import { Remedy } from './events';
+import { Remedy, Takeover } from './events';
 import { HistoryRequest } from './history';
 import { Effort, ModelName, type ProviderOffer } from './models';
 import { Always } from './permissions';
@@ -60,6 +60,7 @@ export const PanelRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('checkAgain'), planId: z.string() }),
   z.object({ type: z.literal('showJob'), name: z.string() }),
   z.object({ type: z.literal('stopJob'), name: z.string() }),
+  z.object({ type: z.literal('takeOver'), takeover: Takeover }),
   z.object({ type: z.literal('setSandbox'), sandbox: z.boolean() }),
   z.object({ type: z.literal('newChat') }),
   z.object({ type: z.literal('showHistory') }),

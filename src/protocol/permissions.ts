@@ -12,6 +12,8 @@ export interface Rule {
   source?: string;
   /** It came with a repository, so it lifts none of the built-in denials, and as `ask` no denial at all. */
   shipped?: boolean;
+  /** The folder that it came with. As `allow` it does not hold in the workspace's other folders. */
+  project?: string;
 }
 
 export const Rule: z.ZodType<Rule, Rule> = z.strictObject({

@@ -17,6 +17,7 @@ import type { UndoActions } from './review/undo-actions';
 import { inspectSetup } from './setup';
 import type { SourceControlActions } from './source-control';
 import type { Tab } from './tabs';
+import { pickTakeover } from './takeover';
 import type { TeamActions } from './team-actions';
 
 /** What the manifest's key bindings for decisions pass. They work only from inside an editor. */
@@ -76,6 +77,7 @@ export function registerCommands(actions: Actions): vscode.Disposable {
     selectModel: () => chat.selectModel(),
     showJob: () => chat.showJob(),
     stopJob: () => chat.stopJob(),
+    takeOver: () => pickTakeover(current),
     answerRequest: () => answerRequest(current),
     manageSavedRules: () => manageSavedRules(current),
     revokeTrust: () => revokeTrust(current),

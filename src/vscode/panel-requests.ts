@@ -2,6 +2,7 @@ import * as vscode from 'vscode';
 import { carryOutInChat } from '../engine/chat-requests';
 import type { Actions } from './commands';
 import { showJob } from './jobs';
+import { takeOver } from './takeover';
 import { insertCode, openFile } from './to-editor';
 import type { ActionRequest } from './wire';
 
@@ -35,6 +36,8 @@ export function carryOut(request: ActionRequest, actions: Actions): unknown {
       return timeline.reveal();
     case 'showJob':
       return showJob(current.require().chat.jobs.named(request.name));
+    case 'takeOver':
+      return takeOver(current, request.takeover);
     case 'setSandbox':
       return chat.configure({ sandbox: request.sandbox });
     case 'newChat':

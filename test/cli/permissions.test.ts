@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
-import { read } from '../engine/permissions/driving';
+import { bash, read } from '../engine/permissions/driving';
 import { calls } from '../support/model-server';
+import { hasSandbox } from '../support/processes';
 import { setUp } from '../support/tutti';
 import { hasTerminal, startInTerminal } from './terminal';
 
@@ -35,4 +36,31 @@ test.runIf(hasTerminal)('in a terminal, always takes an edited rule, which can b
   await terminal.shows('Approved 1 item.');
   terminal.enter('/quit');
   expect(await terminal.code).toBe(0);
+});
+
+test.runIf(hasTerminal && hasSandbox)(
+  'in a terminal, `s` switches the sandbox on, and commands stop asking',
+  async () => {
+    const world = await setUp({
+      script: { LEAD: [calls(bash('touch one')), calls(bash('touch two')), { text: 'Made both.' }] },
+    });
+    const terminal = startInTerminal(world);
+    await terminal.shows(/>$/);
+    terminal.enter('LEAD');
+    await terminal.shows(/\[s\]andbox, or \[n\]o and a reason:$/);
+    terminal.enter('s');
+    await terminal.shows(/Made both\.[\s\S]*>$/);
+    expect([world.project.exists('one'), world.project.exists('two')]).toEqual([true, true]);
+    terminal.enter('/sandbox');
+    await terminal.shows('The sandbox is on.');
+    terminal.enter('/quit');
+    expect(await terminal.code).toBe(0);
+  },
+);
+
+test('a command that needs a person is printed, with its folder', async () => {
+  const script = { RUN: [calls(bash('stty -echo', { cwd: 'app' }))] };
+  const { cli, project } = await setUp({ files: { 'app/a.txt': '' }, script });
+  const { stderr } = await cli(['run', '--yes', 'RUN']);
+  expect(stderr).toContain(`Run it in another terminal, in ${project.at('app')}:\nstty -echo\n`);
 });

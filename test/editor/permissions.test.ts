@@ -1,5 +1,6 @@
 import { beforeAll, describe, expect, test } from 'vitest';
 import { call, calls } from '../support/model-server';
+import { hasSandbox } from '../support/processes';
 import { ask, clickInPanel, composerOf, heldTurn, startAfresh } from './chatting';
 import { pictureThemes } from './looking';
 import { shareEditor } from './support/editor';
@@ -11,7 +12,11 @@ describe('in a cloned folder', () => {
   const editor = shareEditor({
     trusted: false,
     files: { '.tutti/config.json': JSON.stringify(shipped) },
-    settings: { 'security.workspace.trust.startupPrompt': 'never', 'tutti.editingMode': 'apply' },
+    settings: {
+      'security.workspace.trust.startupPrompt': 'never',
+      'tutti.editingMode': 'apply',
+      'terminal.integrated.gpuAcceleration': 'off',
+    },
   });
   const region = (name) => editor.panel.getByRole('region', { name, exact: true });
 
@@ -43,6 +48,40 @@ describe('in a cloned folder', () => {
 
     await editor.runCommand('Tutti: Take Back Trust in This Project');
     await clickInPanel(editor, 'Not Now');
+  });
+
+  test.runIf(hasSandbox)(
+    'the first approval of a command offers the sandbox, in which the next does not ask',
+    async () => {
+      await startAfresh(editor);
+      const request = await ask(editor, [calls(bash('touch first')), calls(bash('touch second'))]);
+      await clickInPanel(editor, 'Use the Sandbox');
+      await request.finished();
+      await editor.panel.getByRole('button', { name: 'Sandbox: on' }).waitFor();
+      expect([editor.project.exists('first'), editor.project.exists('second')]).toEqual([true, true]);
+    },
+  );
+
+  test("a command that needs a person is typed into the user's terminal, in its folder, and not run", async () => {
+    await startAfresh(editor);
+    editor.project.write('app/login.sh', 'printf "Password: "; read secret && echo "$secret" >> ../typed');
+    const request = await ask(editor, [calls(call('bash', { command: 'bash login.sh', cwd: 'app' }))]);
+    await clickInPanel(editor, 'Allow');
+    await request.finished();
+    expect(await editor.page.locator('.terminal-wrapper').count()).toBe(0);
+    await clickInPanel(editor, 'Open in Terminal');
+    await editor.page.locator('.terminal-wrapper.active .xterm-helper-textarea:focus').waitFor({ state: 'attached' });
+    const typed = editor.page.locator('.terminal-wrapper.active').getByText('login.sh').first();
+    await typed.waitFor();
+    await editor.screenshot('takeover');
+    // Had the command been run already, it would take this line for the password.
+    await editor.page.keyboard.type(' && exit\nsesame\n');
+    await expect.poll(() => editor.project.exists('typed') && editor.project.read('typed')).toBe('sesame\n');
+    await typed.waitFor({ state: 'hidden' });
+
+    await editor.runCommand('Tutti: Open a Command in a Terminal');
+    await typed.waitFor();
+    await editor.runCommand('Terminal: Kill All Terminals');
   });
 
   test('typing goes on through the arrival of an approval: nothing is approved, and no key is lost', async () => {

@@ -10,3 +10,6 @@ export function uniqueSleep() {
       .filter((line) => line.trim() === command).length;
   return { command, running };
 }
+
+export const hasSandbox =
+  spawnSync('bwrap', ['--unshare-all', '--ro-bind', '/', '/', '--proc', '/proc', 'true']).status === 0;

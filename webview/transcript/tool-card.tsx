@@ -46,6 +46,7 @@ export function ToolCard({ row }: { row: Row & ToolRow }): VNode {
   const { name, subject, state, detail } = row;
   const { icon, title } = TOOLS[name] ?? otherTool(name);
   const diff = detail?.kind === 'edit' && state === 'done' ? detail.diff : '';
+  const takeover = detail?.kind === 'command' && detail.takeover;
   const hasGlimpse = Boolean(diff || row.excerpt?.replace(/^Exit code \d+\.$/, ''));
   const hasBody = hasGlimpse || (state !== 'running' && state !== 'waiting');
   const fold = useFold(row.id, hasGlimpse && state !== 'refused' && state !== 'stopped');
@@ -75,6 +76,15 @@ export function ToolCard({ row }: { row: Row & ToolRow }): VNode {
         )}
       </div>
       {hasBody && fold.open && (diff ? <InlineDiff diff={diff} /> : <Result row={row} />)}
+      {takeover && (
+        <Button
+          class="takeover"
+          hint="It is typed there for you, and not run"
+          onClick={() => ask({ type: 'takeOver', takeover })}
+        >
+          Open in Terminal
+        </Button>
+      )}
     </article>
   );
 }
@@ -85,6 +95,7 @@ function otherTool(name: string): { icon: string; title: string } {
 }
 
 function outcomeOf({ state, detail }: ToolRow): VNode | string | undefined {
+  if (detail?.kind === 'command' && detail.takeover) return 'needs you';
   if (detail?.kind === 'command' && detail.exitCode !== null) return `exit ${detail.exitCode}`;
   if (state !== 'done') return STATES[state];
   if (detail?.kind === 'edit') return <LineCounts added={detail.added} removed={detail.removed} />;

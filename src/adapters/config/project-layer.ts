@@ -37,10 +37,11 @@ export function dropUntrusted(project: Layer, file: string, trust: Trust): void 
 }
 
 /** Notes on each of a checked layer's rules where it was written. */
-export function withSources(layer: Layer, source: string, shipped = false): Layer {
+export function withSources(layer: Layer, source: string, project?: string): Layer {
+  const origin = { source, shipped: project !== undefined, project };
   const marked = (holder: Layer): Layer =>
     holder.permissions
-      ? { ...holder, permissions: Rules.parse(holder.permissions).map((rule) => ({ ...rule, source, shipped })) }
+      ? { ...holder, permissions: Rules.parse(holder.permissions).map((rule) => ({ ...rule, ...origin })) }
       : holder;
   return { ...marked(layer), roles: Object.fromEntries(rolesIn(layer).map(([name, role]) => [name, marked(role)])) };
 }

@@ -40,7 +40,7 @@ export function loadSettings(
   const sourced = [
     withSources(user, home.configFile),
     withSources(editor, 'the setting tutti.permissions'),
-    withSources(project, '.tutti/config.json', true),
+    withSources(project, '.tutti/config.json', root),
   ].reduce(overlay) as Partial<Settings>;
   // The schema takes no source from a file, so that a repository cannot pass its rules off as the user's.
   settings.permissions = sourced.permissions ?? [];

@@ -7,6 +7,8 @@ import { gitFolderAt, startsPrograms } from './git-folder';
 import { git, readObjects } from './programs';
 
 const MOST_MOVES = 200;
+/** To list the files of a whole long history is not worth the wait. */
+const LONGEST_LISTING_MS = 2000;
 
 const OTHERS = ['ls-files', '--others', '--exclude-standard', '--directory', '--no-empty-directory'];
 const LISTINGS: Record<WorkKind, (targets: readonly string[]) => string[]> = {
@@ -112,6 +114,35 @@ export const repositories: Git = {
     return kind === 'stashes' && targets.length
       ? lines.filter((line) => targets.includes(line.split(': ')[0] ?? ''))
       : lines;
+  },
+
+  async tracked(folder, pathspecs): Promise<string[]> {
+    const listing = await ask(folder, '-c', 'core.fsmonitor=false', 'ls-files', '-z', '--', ...pathspecs);
+    return listing.split('\0').filter(Boolean);
+  },
+
+  async filesInPatch(folder, words): Promise<string[] | undefined> {
+    const rest = words.filter((word) => word !== '--check' && word !== '--exit-code');
+    const name = rest.splice(0, rest[0] === 'stash' || rest[0] === 'reflog' ? 2 : 1);
+    // With the index left as it is, only a look at the text leaves out files that were just touched.
+    const options = ['--name-status', '-z', '--format=', ...(name[0] === 'diff' ? ['--text', '-G^'] : [])];
+    const settings = ['diff.autoRefreshIndex', 'diff.relative', 'log.showSignature'].flatMap((key) => [
+      '-c',
+      `${key}=false`,
+    ]);
+    const signal = AbortSignal.timeout(LONGEST_LISTING_MS);
+    const listing = await git([...settings, ...name, ...options, ...rest], { cwd: folder, signal }).then(
+      String,
+      () => undefined,
+    );
+    // Other options may have made it print something else, or names from another folder.
+    const isList = listing === '' || (listing?.includes('\0') && !listing.includes('\n@@'));
+    if (listing === undefined || !isList || rest.some((word) => word.startsWith('--relative'))) return undefined;
+    const entries = listing.matchAll(/(?<=^|\W)(?:[RC]\d+\0([^\0]+)|[A-Z]+\d*)\0([^\0]+)/g);
+    const top = topOfRepository(folder) ?? folder;
+    return [...new Set([...entries].flatMap(([, from, to = '']) => (from ? [from, to] : to)))].map((file) =>
+      path.join(top, file),
+    );
   },
 
   async committedAt(root): Promise<number | undefined> {

@@ -60,7 +60,7 @@ export class SystemShell implements Shell {
   /** `secrets` are Tutti's own files, which no confined command may read. */
   constructor(
     private readonly secrets: readonly string[] = [],
-    private readonly program = findShell(process.platform, process.env.PATH ?? '', fs.existsSync),
+    readonly program = findShell(process.platform, process.env.PATH ?? '', fs.existsSync),
     private readonly ownsProcess = false,
   ) {
     this.name = path.basename(program, '.exe');
@@ -127,7 +127,8 @@ export class SystemShell implements Shell {
       return ['-c', `exec 2>&1; ${trap}${command}`];
     }
     // PowerShell would write in the legacy code page, and turn any program's failure into exit code 1.
-    const script = `[Console]::OutputEncoding = [Text.UTF8Encoding]::new(); ${command}\nif (-not $?) { exit [Math]::Max(1, [int]$LASTEXITCODE) }`;
+    const inUtf8 = '[Console]::OutputEncoding = [Text.UTF8Encoding]::new()';
+    const script = `${inUtf8}; ${command}\nif (-not $?) { exit [Math]::Max(1, [int]$LASTEXITCODE) }`;
     return ['-NoProfile', '-NonInteractive', '-Command', script];
   }
 

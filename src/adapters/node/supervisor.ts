@@ -115,12 +115,12 @@ function startOnPosix(file: string, args: readonly string[], options: Options): 
   };
 }
 
-/** Windows remembers each process's parent even after the parent has died, so the tree can still be walked. */
-function startOnWindows(file: string, args: readonly string[], options: Options): Started {
-  // Programs such as npx are batch files there, which Node will not start by itself.
-  const child = spawnAnyKind(file, [...args], options);
-  const quiet = { env: childEnvironment(), windowsHide: true };
-  const walk = `$all = Get-CimInstance Win32_Process
+/**
+ * A PowerShell script. Windows remembers each process's parent even after the parent has died, so the tree can still be
+ * walked. A process that is older than its parent is the child of an earlier one with the same id.
+ */
+export function endingOfTree(pid: number, since: Date): string {
+  return `$all = Get-CimInstance Win32_Process
     $seen = @{}
     function Stop-Tree($id, $since) {
       if ($seen[$id]) { return }
@@ -129,7 +129,14 @@ function startOnWindows(file: string, args: readonly string[], options: Options)
       $all | Where-Object { $_.ParentProcessId -eq $id -and $_.CreationDate -ge $since } |
         ForEach-Object { Stop-Tree $_.ProcessId $_.CreationDate }
     }
-    Stop-Tree ${child.pid} ([DateTime]'${new Date(Date.now() - 1000).toISOString()}')`;
+    Stop-Tree ${pid} ([DateTime]'${since.toISOString()}')`;
+}
+
+function startOnWindows(file: string, args: readonly string[], options: Options): Started {
+  // Programs such as npx are batch files there, which Node will not start by itself.
+  const child = spawnAnyKind(file, [...args], options);
+  const quiet = { env: childEnvironment(), windowsHide: true };
+  const walk = endingOfTree(child.pid ?? 0, new Date(Date.now() - 1000));
   const onceOrphaned = `set /p _= & powershell -NoProfile -EncodedCommand ${Buffer.from(walk, 'utf16le').toString('base64')}`;
   const guard = child.pid
     ? spawn(onceOrphaned, { ...quiet, shell: true, detached: true, stdio: ['pipe', 'ignore', 'ignore'] })

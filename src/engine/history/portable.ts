@@ -83,5 +83,7 @@ function spending(usage: Usage, cost: number | null): { usage: Usage; cost: numb
 }
 
 function shown(detail: ToolDetail | undefined): ToolDetail | undefined {
-  return detail && ['read', 'search', 'edit', 'command', 'task'].includes(detail.kind) ? detail : undefined;
+  // A command from someone else's chat is not offered to be run.
+  if (detail?.kind === 'command') return { ...detail, takeover: undefined };
+  return detail && ['read', 'search', 'edit', 'task'].includes(detail.kind) ? detail : undefined;
 }

@@ -2,6 +2,7 @@ import type { Rule } from '../../protocol/permissions';
 import type { Seat } from '../agent/run';
 import { clip } from '../wording';
 import { type Analysis, type Danger, isHarmless, type Part } from './commands/analysis';
+import { filesInPatch } from './git-commands';
 import { PathRules } from './path-rules';
 import { matchesText, withForwardSlashes, withHome } from './patterns';
 import { ALLOWED, isFor, NO_RULE, Rulebook, type Verdict } from './rulebook';
@@ -29,16 +30,16 @@ export async function judgeParts(seat: Seat, { parts }: Analysis, setting: Setti
   const paths = new PathRules(seat, undefined, book);
   const verdicts: Verdict[] = [];
   for (const part of parts) {
-    verdicts.push(ifDangerous(book, part), ...byWords(book, part, setting));
+    verdicts.push(ifDangerous(book, part), ifSkippingHooks(book, part), ...byWords(book, part, setting));
     const uses = [
       ...part.reads.map((path) => ({ path, use: 'read' as const })),
       ...part.writes.map((path) => ({ path, use: 'write' as const })),
     ];
     for (const use of uses) verdicts.push((await paths.judge(use, setting === 'confined')).verdict);
-    for (const path of part.searches) verdicts.push(await paths.beneath({ path, use: 'read' }, true));
+    if (part.patch) verdicts.push(paths.ofPatch(await filesInPatch(seat, part, parts.slice(0, parts.indexOf(part)))));
     // Whatever copies, moves or deletes a folder does so to all that is in it.
     if (part.onlyReads || part.words[0] === 'mkdir') continue;
-    for (const use of uses) verdicts.push(await paths.beneath(use, false));
+    for (const use of uses) verdicts.push(await paths.beneath(use));
   }
   return verdicts;
 }
@@ -78,8 +79,20 @@ function ifDangerous(book: Rulebook, part: Part): Verdict {
   });
 }
 
+/** `git commit *` is not meant to cover `--no-verify`. */
+function ifSkippingHooks(book: Rulebook, part: Part): Verdict {
+  const lifts = (rule: Rule): boolean =>
+    isFor(rule, 'bash') && /--no-verify|hookspath/i.test(rule.pattern ?? '') && covers(book, rule, part);
+  return part.skipsHooks
+    ? book.decide(lifts, { action: 'ask', reason: "It would skip the repository's hooks." })
+    : ALLOWED;
+}
+
 /** What narrows also finds the command behind variables, a program's folder and git's own options, and as it was written. */
-function covers({ home }: Rulebook, { pattern = '*', action }: Rule, { words, text }: Part): boolean {
+function covers(book: Rulebook, rule: Rule, { words, text, folders }: Part): boolean {
+  const { home } = book;
+  const { pattern = '*', action } = rule;
+  if (!folders.every((folder) => book.holdsAt(rule, folder))) return false;
   const [program = '', ...rest] = words.slice(words.findIndex((word) => !/^\w+=/.test(word)));
   const bare = [program.replace(/^.*[\\/]/, ''), ...rest].join(' ');
   const forms =

@@ -5,7 +5,7 @@ import { messageOf } from '../problem';
 import { withTimeLimit } from '../stopping';
 import { listOf } from '../wording';
 import { Refusal } from './approvals';
-import type { Analysis, GitEffect, Part } from './commands/analysis';
+import { type Analysis, type GitEffect, isHarmless, type Part } from './commands/analysis';
 
 const LONGEST_WAIT_MS = 600_000;
 
@@ -42,6 +42,29 @@ function unsavedIn({ host }: Seat['chat'], { folder, targets }: GitEffect): stri
   const places = targets.length ? targets.map((target) => path.resolve(folder, target)) : [top ?? folder];
   const files = ports.files.unsaved().filter((file) => places.some((place) => paths.inside(place, file) !== undefined));
   return top ? files.flatMap((file) => paths.inside(top, file) ?? []) : [];
+}
+
+/** The files whose text this part would show. Where git cannot say, all that it tracks there. */
+export async function filesInPatch({ chat }: Seat, { patch, folders }: Part, earlier: Part[]): Promise<string[]> {
+  const { git, files } = chat.host.ports;
+  // As in `git add -A && git diff --cached`, git would answer for the state before that.
+  const isOutdated = earlier.some((part) => part.words[0] === 'git' && !isHarmless({ parts: [part] }));
+  const shown: string[][] = [];
+  for (const written of folders) {
+    const folder = await files.realPath(written);
+    const top = git.topOf(folder);
+    if (!top || !patch) continue;
+    const tracked = async (pathspecs: string[]): Promise<string[]> =>
+      (await git.tracked(folder, pathspecs)).map((name) => path.resolve(folder, name));
+    const named = patch.words && (await git.filesInPatch(folder, patch.words));
+    shown.push(named ?? (await tracked(patch.within.length ? patch.within : [':/'])));
+    if (!named || patch.words?.[0] !== 'diff' || patch.within.length) continue;
+    if (isOutdated) shown.push((await git.uncommitted(top)) ?? []);
+    // An editor's unsaved text is saved before the command runs.
+    const unsaved = files.unsaved().filter((file) => chat.host.paths.inside(top, file));
+    if (unsaved.length) shown.push(await tracked(unsaved));
+  }
+  return shown.flat();
 }
 
 /** Whether the command may rewrite files under another agent's hands. */

@@ -69,7 +69,7 @@ export class PathRules {
   }
 
   /** What the rules say of the files in a folder that a program takes whole. */
-  async beneath({ path: folder, use }: PathUse, useIgnoreFiles: boolean): Promise<Verdict> {
+  async beneath({ path: folder, use }: PathUse): Promise<Verdict> {
     const family = use === 'read' ? READERS : WRITERS;
     if (!this.closesAnything(READERS) && !this.closesAnything(family)) return ALLOWED;
     const { chat, signal } = this.seat;
@@ -79,16 +79,24 @@ export class PathRules {
     let worst = ALLOWED;
     const visit = (file: string): boolean => {
       const place = paths.asWritten(file);
-      const verdict = strictest([this.byRules(place, family), this.ifUnreadable(place)]);
-      // The usual rule for `.env.*` is not meant to forbid `git diff` wherever a `.env.example` is committed.
-      if (isEnvTemplate(withForwardSlashes(file)) && /\.env[^/]*\*/i.test(verdict.rule?.pattern ?? '')) return true;
-      const reason = `It would reach ${place.label}, unless it names other paths. ${verdict.reason}`;
-      worst = strictest([worst, { ...verdict, reason }]);
+      worst = strictest([worst, ifReached(place, [this.byRules(place, family), this.ifUnreadable(place)])]);
       return worst.action !== 'deny';
     };
-    const area = { root: root?.path ?? real, path: real, exclude: ['**/.git'], useIgnoreFiles };
+    const area = { root: root?.path ?? real, path: real, exclude: ['**/.git'], useIgnoreFiles: false };
     await ports.search.files(area, visit, signal);
     return worst;
+  }
+
+  /** What the rules say of the files that git would show. */
+  ofPatch(files: readonly string[]): Verdict {
+    const hasRules = this.closesAnything(READERS);
+    const verdicts = files.flatMap((file) => {
+      const isSecret = holdsSecrets(withForwardSlashes(file));
+      if (!hasRules && !isSecret) return [];
+      const place = this.seat.chat.host.paths.asWritten(file);
+      return ifReached(place, [this.byRules(place, READERS), isSecret ? this.secret(place, READERS) : ALLOWED]);
+    });
+    return strictest(verdicts);
   }
 
   private closesAnything(family: Family): boolean {
@@ -172,7 +180,9 @@ export class PathRules {
     return rule.tool.toLowerCase() === family[0] || (this.tool !== undefined && isFor(rule, this.tool));
   }
 
-  private matches({ pattern = '*', action }: Rule, { file, label, root }: Place): boolean {
+  private matches(rule: Rule, { file, label, root }: Place): boolean {
+    const { pattern = '*', action } = rule;
+    if (!this.book.holdsAt(rule, file)) return false;
     if (isBlanket(pattern)) return true;
     // Some file systems ignore letter case, so what narrows does too.
     const matcher = pathMatcher(pattern, this.book.home, action !== 'allow' || path.sep === '\\');
@@ -203,6 +213,14 @@ export class PathRules {
     const top = ports.git.topOf(root);
     return top && paths.inside(top, this.book.home) === undefined ? top : undefined;
   }
+}
+
+/** For a file that a command does not name. */
+function ifReached({ file, label }: Place, verdicts: Verdict[]): Verdict {
+  const verdict = strictest(verdicts);
+  // The usual rule for `.env.*` is not meant to forbid a command wherever there is a `.env.example`.
+  if (isEnvTemplate(withForwardSlashes(file)) && /\.env[^/]*\*/i.test(verdict.rule?.pattern ?? '')) return ALLOWED;
+  return { ...verdict, reason: `It would reach ${label}, unless it names other paths. ${verdict.reason}` };
 }
 
 function offerFor({ label, root }: Place, family: Family): Rule {

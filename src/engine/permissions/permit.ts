@@ -139,10 +139,9 @@ export async function judgeCommand(
   const beyondReading = seat.rights !== 'write' && analysis.parts.find((part) => !isHarmless({ parts: [part] }));
   if (beyondReading) {
     const { text, unclear } = beyondReading;
-    throw new Refusal(
-      `You may run only commands that are known to just read, such as ls, rg and git log, and \`${clip(text, 120)}\` is not one. ${unclear ?? ''}`.trim() +
-        ' If it matters, name it in your report.',
-    );
+    const limit = 'You may run only commands that are known to just read, such as ls, rg and git log';
+    const cause = `${limit}, and \`${clip(text, 120)}\` is not one. ${unclear ?? ''}`;
+    throw new Refusal(`${cause.trim()} If it matters, name it in your report.`);
   }
   const hasSandbox = await seat.chat.sandbox.works();
   const confined = hasSandbox && !outsideSandbox;

@@ -60,6 +60,12 @@ export class Rulebook {
     return this.granted.some(covers) ? ALLOWED : { ...verdict, offer: fallback.offer };
   }
 
+  /** What one folder of the workspace allows, it does not allow in another. */
+  holdsAt({ action, project }: Rule, file: string): boolean {
+    const { paths } = this.seat.chat.host;
+    return action !== 'allow' || !project || !paths.rootOf(file) || paths.inside(project, file) !== undefined;
+  }
+
   /** For a call that is about a name, an address or other text. */
   forText(tool: string, text: string, fallback: Verdict): Verdict {
     const covers = (rule: Rule): boolean =>

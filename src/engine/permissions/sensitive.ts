@@ -1,6 +1,6 @@
 /** Tested against a path with forward slashes, in any letter case, since some file systems ignore it. */
-const SECRET_FILE =
-  /(^|\/)(\.env(\.[^/]+)?|\.(npm|net|pypi|env)rc|\.git-credentials|\.aws\/credentials|id_(rsa|dsa|ecdsa|ed25519)|[^/]+\.(pem|key|p12|pfx))$/i;
+const SECRET_NAME = /(^|\/)(\.env(\.[^/]+)?|\.(npm|net|pypi|env)rc|\.git-credentials|\.aws\/credentials)$/i;
+const KEY_NAME = /(^|\/)(id_(rsa|dsa|ecdsa|ed25519)|[^/]+\.(pem|key|p12|pfx))$/i;
 const ENV_TEMPLATE = /(^|\/)\.env(\.[^/]+)?\.(example|sample|template|dist|d\.ts)$/i;
 
 /** Writing to these makes git, Tutti, the editor or another agent run something later. */
@@ -11,7 +11,7 @@ export const CONTROL_NAMES: readonly string[] = [
 ];
 
 export function holdsSecrets(path: string): boolean {
-  return SECRET_FILE.test(path) && !isEnvTemplate(path);
+  return (SECRET_NAME.test(path) || KEY_NAME.test(path)) && !isEnvTemplate(path);
 }
 
 /** Such as `.env.local.example`, and the types in `.env.d.ts`. */

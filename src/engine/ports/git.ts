@@ -16,6 +16,10 @@ export interface Git {
   startsPrograms(folder: string): boolean;
   /** Names the work of this kind that git holds for a folder: files, stashes or commits. `targets` narrow it. */
   workAt(folder: string, kind: WorkKind, targets: readonly string[]): Promise<string[]>;
+  /** The tracked files that these pathspecs match, relative to the folder. */
+  tracked(folder: string, pathspecs: readonly string[]): Promise<string[]>;
+  /** The files in the patches that a command which only reads, such as `log -p`, would print. Nothing if git cannot say soon. */
+  filesInPatch(folder: string, words: readonly string[]): Promise<string[] | undefined>;
   /** When HEAD's commit was made, to the second. */
   committedAt(root: string): Promise<number | undefined>;
 }

@@ -36,6 +36,7 @@ export interface Shell {
   /** The system and shell, for the model. */
   readonly description: string;
   readonly dialect: 'bash' | 'powershell';
+  readonly program: string;
   /** Whether this kind of system has a sandbox, installed or not. */
   readonly hasSandbox: boolean;
   /** Tries the sandbox out, and gives the cause and the next step if it does not start. */

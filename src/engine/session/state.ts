@@ -1,6 +1,6 @@
 import type { EditingMode } from '../../protocol/changes';
 import type { Draft } from '../../protocol/chips';
-import type { Approval, ChatEvent } from '../../protocol/events';
+import type { Approval, ChatEvent, Takeover } from '../../protocol/events';
 import type { Effort } from '../../protocol/models';
 import { type Rule, ruleText } from '../../protocol/permissions';
 import type { Measure, TeamMessage, Todo } from '../../protocol/team';
@@ -43,6 +43,8 @@ export class ChatState {
   /** What the user allowed for this chat with "always", by each rule's text. */
   readonly grants = new Map<string, Rule>();
   hasAskedForCommand = false;
+  /** The commands that needed a person, by folder and text. */
+  readonly takeovers = new Map<string, Takeover>();
   spent: Spent = { steps: 0, tokens: 0, dollars: 0 };
   workedMs = 0;
   /** What had been spent when the user last let the chat go past a budget. */
@@ -130,6 +132,11 @@ export class ChatState {
         if (event.holds) this.grants.set(ruleText(event.rule), event.rule);
         else this.grants.delete(ruleText(event.rule));
         break;
+      case 'tool.finished': {
+        const takeover = event.detail?.kind === 'command' && event.detail.takeover;
+        if (takeover) this.takeovers.set(`${takeover.cwd}\n${takeover.command}`, takeover);
+        break;
+      }
       case 'approval.asked':
         this.hasAskedForCommand ||= event.approval.kind === 'command';
         this.approvals.set(event.approval.id, event.approval);

@@ -1,9 +1,18 @@
+import type { ToolDetail } from '../../protocol/events';
+import { following, TimeLimit } from '../stopping';
 import type { AgentCommand, WorkArea } from '../work-area/work-area';
 import { asShown, CommandOutput } from './output';
+import { endsAtPrompt, gaveUpOnPerson, isStuckAtPrompt } from './prompts';
 import { CONFINED_HINT } from './sandbox';
 
 /** The card shows only the last lines. */
 const LIVE_CHARACTERS = 2000;
+/** How long a command may stay silent at a prompt, as a share of its time limit: ten seconds of the usual two minutes. */
+const PATIENCE = 1 / 12;
+
+const NEEDS_PERSON =
+  'It needs a person at a terminal, so do not run it again as it is. ' +
+  'If no option makes it ask nothing, tell the user, who has been offered it to run by hand.';
 
 type Asked = Omit<AgentCommand, 'onOutput'>;
 
@@ -11,6 +20,18 @@ export interface Ending {
   exitCode: number | null;
   /** For the agent. */
   text: string;
+  needsPerson?: boolean;
+}
+
+export function detailOf(
+  { command, cwd }: Pick<Asked, 'command' | 'cwd'>,
+  { exitCode, needsPerson }: Ending,
+): ToolDetail {
+  return { kind: 'command', command, exitCode, ...(needsPerson && { takeover: { command, cwd } }) };
+}
+
+function lastOf(output: CommandOutput): string {
+  return output.text(Math.max(0, output.length - LIVE_CHARACTERS));
 }
 
 /** Runs a command in a work area, collecting what it prints, and says how it ended. */
@@ -26,19 +47,35 @@ export async function runInto(
   };
   const { exitCode, timedOut, notes } = await area.run({ ...command, onOutput });
 
+  const wantedPerson = timedOut ? endsAtPrompt : gaveUpOnPerson;
+  // One that only reads may well print such words, and asks nothing.
+  const isSuspect = timedOut || (exitCode !== 0 && !command.signal.aborted && !command.harmless);
+  const needsPerson = isSuspect && wantedPerson(command.command, lastOf(output));
   let ending = exitCode === null ? 'Ended by a signal.' : `Exit code ${exitCode}.`;
-  if (timedOut) {
+  if (needsPerson) ending = `${timedOut ? 'Ended while it waited at a prompt.' : ending} ${NEEDS_PERSON}`;
+  else if (timedOut) {
     ending = `Ended at the time limit of ${command.timeoutMs} ms. Give a longer timeout, or run a server or watcher with background.`;
   } else if (command.signal.aborted) ending = 'Stopped before it finished.';
   else if (exitCode !== 0 && command.confined) ending += ` ${CONFINED_HINT}`;
-  return { exitCode, text: [...notes, ending].join('\n') };
+  return { exitCode, needsPerson, text: [...notes, ending].join('\n') };
 }
 
 /** Runs a command to its end, and gives its output and its ending as an agent should read them. */
 export async function runCommand(area: WorkArea, command: Asked, onLive: (text: string) => void): Promise<Ending> {
   const output = new CommandOutput();
-  const { exitCode, text } = await runInto(area, command, output, (printed) =>
-    onLive(asShown(printed.slice(-LIVE_CHARACTERS))),
-  );
-  return { exitCode, text: [output.text().trimEnd(), text].filter(Boolean).join('\n') };
+  const { controller, release } = following(command.signal);
+  const endIfStuck = (): void => {
+    if (isStuckAtPrompt(command.command, lastOf(output))) controller.abort(new TimeLimit());
+  };
+  let silence: NodeJS.Timeout | undefined;
+  try {
+    const ending = await runInto(area, { ...command, signal: controller.signal }, output, (printed) => {
+      silence = silence?.refresh() ?? setTimeout(endIfStuck, command.timeoutMs * PATIENCE);
+      onLive(asShown(printed.slice(-LIVE_CHARACTERS)));
+    });
+    return { ...ending, text: [output.text().trimEnd(), ending.text].filter(Boolean).join('\n') };
+  } finally {
+    clearTimeout(silence);
+    release();
+  }
 }

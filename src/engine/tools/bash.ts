@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { defineTool } from '../agent/run';
 import { Problem } from '../problem';
-import { runCommand } from '../shell/command';
+import { detailOf, runCommand } from '../shell/command';
 import { mismatchOf } from '../shell/mismatches';
 import { placeOf } from './file-access';
 import { lookAt, waitFor } from './job';
@@ -47,8 +47,8 @@ export const bash = defineTool({
     }
     const onLive = (text: string): void => chat.log.emit({ type: 'tool.output', sessionId, callId, text });
     const timeoutMs = timeout ?? DEFAULT_TIMEOUT_MS;
-    const { exitCode, text } = await runCommand(area, { ...asked, timeoutMs, signal }, onLive);
-    return { text, detail: { kind: 'command', command, exitCode }, failed: exitCode !== 0 };
+    const ending = await runCommand(area, { ...asked, timeoutMs, signal }, onLive);
+    return { text: ending.text, detail: detailOf(asked, ending), failed: ending.exitCode !== 0 };
   },
 });
 

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { defineTool, type Run, type ToolOutput } from '../agent/run';
 import { Problem } from '../problem';
+import { detailOf } from '../shell/command';
 import type { Job } from '../shell/jobs';
 import { untilSettled } from '../stopping';
 
@@ -60,7 +61,7 @@ export async function lookAt(chosen: Job, { chat, sessionId }: Run, first: () =>
   return {
     text: text.filter(Boolean).join('\n'),
     failed: ending && ending.exitCode !== 0,
-    detail: ending && { kind: 'command', command: asked.command, exitCode: ending.exitCode },
+    detail: ending && detailOf(asked, ending),
   };
 }
 

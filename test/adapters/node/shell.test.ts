@@ -2,6 +2,7 @@ import { spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import { expect, test } from 'vitest';
 import { findShell, SystemShell } from '../../../src/adapters/node/shell';
+import { endingOfTree } from '../../../src/adapters/node/supervisor';
 import { call, calls } from '../../support/model-server';
 import { uniqueSleep } from '../../support/processes';
 import { scratchFolder } from '../../support/project';
@@ -9,13 +10,13 @@ import { setUp } from '../../support/tutti';
 
 const PATIENT = { timeout: 20_000 };
 
-function start(command, shell = new SystemShell()) {
+function start(command, shell = new SystemShell(), env = {}) {
   const controller = new AbortController();
   let output = '';
   const onOutput = (text) => {
     output += text;
   };
-  const exited = shell.run({ command, cwd: scratchFolder(), onOutput, signal: controller.signal });
+  const exited = shell.run({ command, cwd: scratchFolder(), env, onOutput, signal: controller.signal });
   return { stop: () => controller.abort(), ended: exited.then((code) => ({ code, output })) };
 }
 
@@ -104,11 +105,41 @@ test.each([
   expect(findShell('win32', searchPath, (file) => files.includes(file))).toBe(shell);
 });
 
+test('on Linux, reached from Windows or not, the shell is never PowerShell', () => {
+  const searchPath = '/mnt/c/PowerShell:/usr/bin';
+  const files = ['/mnt/c/PowerShell/pwsh.exe', '/usr/bin/pwsh', '/usr/bin/bash'];
+  expect(findShell('linux', searchPath, (file) => files.includes(file))).toBe('/usr/bin/bash');
+  expect(findShell('linux', searchPath, (file) => files.slice(0, 2).includes(file))).toBe('/bin/sh');
+});
+
 // `.ci/run` installs PowerShell.
-test.runIf(spawnSync('pwsh', ['-Version']).status === 0)(
-  "PowerShell gives UTF-8 and a program's own exit code",
+const hasPowerShell = spawnSync('pwsh', ['-Version']).status === 0;
+
+test.runIf(hasPowerShell)("Windows' walk ends a tree with its orphans, and spares an older process", async () => {
+  // Id, parent and minute of birth, in a made-up table. The root, 1, has already gone.
+  const table = [
+    [2, 1, 11],
+    [3, 2, 12],
+    [4, 1, 5],
+    [5, 4, 13],
+    [6, 2, 10],
+    [7, 9, 12],
+  ];
+  const rows = table.map(
+    ([id, parent, minute]) =>
+      `@{ ProcessId = 900000${id}; ParentProcessId = 900000${parent}; CreationDate = [DateTime]'${new Date(minute * 60_000).toISOString()}' }`,
+  );
+  const system = `function Get-CimInstance { ${rows.join('; ')} }; function Stop-Process($Id) { "$Id" }`;
+  const walk = endingOfTree(9_000_001, new Date(10 * 60_000));
+  const { output } = await start(`${system}; ${walk}`, new SystemShell([], 'pwsh')).ended;
+  expect(output.trim().split(/\s+/)).toEqual(['9000001', '9000002', '9000003']);
+});
+
+test.runIf(hasPowerShell)(
+  "PowerShell gives UTF-8 under a legacy code page, and a program's own exit code",
   async () => {
-    const inPowerShell = (command) => start(command, new SystemShell([], 'pwsh')).ended;
+    const inPowerShell = (command) =>
+      start(command, new SystemShell([], 'pwsh'), { LC_ALL: '', LANG: 'en_US.ISO-8859-1' }).ended;
     const results = await Promise.all(
       ['Write-Output "привет" # a comment', 'node -e "process.exit(3)"', 'Get-Item no-such-file'].map(inPowerShell),
     );

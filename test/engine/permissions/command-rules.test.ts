@@ -83,12 +83,74 @@ test('a program that is handed a file of secrets asks, whatever rule allows the 
 test("the usual denials leave git's diffs alone, and hold behind git's own options", () =>
   expectVerdicts(['allow bash git *', 'deny read .env.*', 'deny bash git push *'], {
     'git diff': 'allow',
-    'git show HEAD': 'allow',
+    "git show HEAD -- . ':!certs'": 'allow',
     'cat .env.example': 'deny',
     'git -C src --no-pager push origin': 'deny',
     'git -c a.b=c push': 'deny',
     'git -C src commit -m push': 'allow',
   }));
+
+test("git's patches are judged by the files that are in them", async () => {
+  const { verdictOf, project } = await startJudging({
+    config: { permissions: ['deny read docs', 'allow bash git add *'].map(rule) },
+  });
+  const verdicts = (...commands) => Promise.all(commands.map(verdictOf));
+  project.write('src/app.ts', 'one\n');
+  project.commit().write('src/app.ts', 'two\n');
+  fs.utimesSync(project.at('docs/read me.md'), 1, 1);
+  const index = fs.readFileSync(project.at('.git/index'));
+  const clear = [
+    'git diff',
+    'git diff --check HEAD~1',
+    'git show',
+    'git log -p -1 --graph --oneline',
+    'git show HEAD~1:src/app.ts',
+    'git status -vv',
+  ];
+  expect(await verdicts(...clear)).toEqual(clear.map(() => 'allow'));
+  expect(fs.readFileSync(project.at('.git/index'))).toEqual(index);
+  expect(
+    await verdicts('git show HEAD~1', 'git log -p', 'git log -p -- certs', "git log -p -- . ':!docs' ':!certs'"),
+  ).toEqual(['deny', 'deny', 'ask', 'allow']);
+
+  project.write('.env.local', 'A=1\n');
+  expect(await verdicts('git diff', 'git add -A && git diff --cached')).toEqual(['allow', 'ask']);
+  project.commit().git('rm', '.env.local');
+  const leaking = [
+    'git show',
+    'git diff --cached',
+    'git -C src diff HEAD | cat',
+    'git log -p -1 --oneline --graph',
+    'git status -v',
+  ];
+  expect(await verdicts(...leaking)).toEqual(leaking.map(() => 'ask'));
+  project.write('docs/read me.md', 'Changed\n');
+  expect(await verdicts('git diff', 'git diff --stat', 'git diff src')).toEqual(['deny', 'allow', 'allow']);
+});
+
+test('only a rule that spells it out lets git skip the hooks', () =>
+  expectVerdicts(['allow bash git *', 'allow bash git push --no-verify *'], {
+    'git commit -am "Add -n"': 'allow',
+    'git commit -m x --no-verify': 'ask',
+    'git commit -anm x': 'ask',
+    'git -c core.hooksPath=/dev/null commit -m x': 'ask',
+    'git push origin --no-verify': 'ask',
+    'git push --no-verify origin': 'allow',
+  }));
+
+test('a request commits nothing by itself, and a commit that is asked for goes through the hooks', async () => {
+  const { texts, project, user, subjects } = await startAsked({ files: { 'mine.txt': 'old\n' } });
+  project.commit().write('mine.txt', 'pending\n');
+  project.write('.git/hooks/pre-commit', '#!/bin/sh\necho Lint failed; exit 1\n');
+  fs.chmodSync(project.at('.git/hooks/pre-commit'), 0o755);
+  const state = () => [project.git('rev-list', '--all'), project.git('diff', '--cached')];
+  const before = state();
+  user.answer = () => [true];
+  const command = 'git -c user.name=A -c user.email=a@example.com commit --allow-empty -m Work';
+  const [, committed] = await texts(write('new.txt'), bash(command));
+  expect([subjects(), committed]).toEqual([[command], 'Lint failed\nExit code 1.']);
+  expect(state()).toEqual(before);
+});
 
 test('always offers a rule for just the parts that lack one, and then a changed argument does not ask', async () => {
   const { texts, asked, user, project } = await startAsked({ rules: ['allow bash mkdir *'] });

@@ -6,7 +6,7 @@ import { controlsTools, holdsSecrets } from '../../../src/engine/permissions/sen
 import { call, calls } from '../../support/model-server';
 import { makeProject, scratchFolder } from '../../support/project';
 import { task, use } from '../team/driving';
-import { read, rule, startAsked, write } from './driving';
+import { bash, read, rule, startAsked, write } from './driving';
 
 describe('patterns', () => {
   test.each([
@@ -222,6 +222,26 @@ describe('several folders', () => {
       ),
     );
     expect(asked).toEqual([]);
+  });
+
+  test('what one root allows does not hold in another', async () => {
+    const both = makeProject({
+      'two/.claude/settings.json': JSON.stringify({ permissions: { allow: ['Bash(touch:*)', 'Read(.env)'] } }),
+      ...{ 'one/.env': 'A=1', 'two/.env': 'B=2' },
+    });
+    const roots = ['one', 'two'].map((name) => ({ name, path: both.at(name) }));
+    const trusting = { admits: () => true, subscribe: () => () => {} };
+    const { texts, subjects } = await startAsked({
+      ports: () => ({ roots, setup: new SetupLoader(roots, {}, trusting) }),
+    });
+    await texts(
+      bash('touch a', { cwd: 'two' }),
+      read('two/.env'),
+      bash('touch b'),
+      bash('cd ../one && touch c', { cwd: 'two' }),
+      read('one/.env'),
+    );
+    expect(subjects()).toEqual(['touch b', 'cd ../one && touch c', 'one/.env']);
   });
 
   test('a rule holds in every root unless it names one, and a second root has rules of its own', async () => {

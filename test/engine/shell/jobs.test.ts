@@ -1,7 +1,9 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { runCommand } from '../../../src/engine/shell/command';
 import { mismatchOf } from '../../../src/engine/shell/mismatches';
 import { KEPT_CHARACTERS } from '../../../src/engine/shell/output';
+import { gaveUpOnPerson } from '../../../src/engine/shell/prompts';
 import { call, calls } from '../../support/model-server';
 import { uniqueSleep } from '../../support/processes';
 import { ALL, nextEvent, setUp, startChat } from '../../support/tutti';
@@ -82,6 +84,68 @@ test('a time limit ends the tree, and the model learns what to do instead', asyn
   const [result] = await act(call('bash', { command: `${sleep.command} & ${sleep.command}`, timeout: 300 }));
   expect(result).toMatchObject({ text: expect.stringMatching(/time limit of 300 ms.*background/), failed: true });
   expect(sleep.running()).toBe(0);
+});
+
+test('a command that gives up for want of a person is not to be retried, and is offered to the user', async () => {
+  const { act, chat, project } = await startChat({
+    files: { 'ask.sh': 'printf "Drop the table? [y/N] "; read answer || exit 1', 'notes.txt': 'stdin is not a tty\n' },
+  });
+  const wanting = [
+    'bash ask.sh',
+    'stty -echo',
+    'echo url=https://example.invalid | git -c credential.helper= -c core.askPass= credential fill',
+  ];
+  const others = ['cat notes.txt; false', 'bash ask.sh || true', 'echo y | bash ask.sh && exit 2'];
+  const results = await act(...[...wanting, ...others].map((command) => call('bash', { command })));
+  expect(results.map(({ text }) => text.includes('do not run it again'))).toEqual([
+    true,
+    true,
+    true,
+    false,
+    false,
+    false,
+  ]);
+  expect([...chat.log.state.takeovers.values()]).toEqual(wanting.map((command) => ({ command, cwd: project.root })));
+});
+
+test('silence at a prompt ends a command early, and other silence does not', async () => {
+  const sleep = uniqueSleep();
+  const { act, chat, project } = await startChat();
+  // These are silent for longer than the one that is stuck.
+  const working = [
+    'printf Compiling...',
+    'printf "Use the cache? [Y/n] "',
+    'yes | printf "Sure? (y/n) "',
+    'printf "Password: "; echo ok',
+  ];
+  const asked = { cwd: project.root, sessionId: chat.id, signal: new AbortController().signal };
+  const { area } = chat.lead.seat(asked.signal);
+  const builds = working.map((start) =>
+    runCommand(area, { ...asked, command: `${start}; ${once('go')}`, timeoutMs: 12_000 }, () => {}),
+  );
+  const [stuck] = await act(call('bash', { command: `printf 'Password for db: '; ${sleep.command}`, timeout: 18_000 }));
+  project.write('go', '');
+  expect(stuck.text).toMatch(/Ended while it waited at a prompt\. It needs a person/);
+  expect(sleep.running()).toBe(0);
+  expect(await Promise.all(builds)).toMatchObject(working.map(() => ({ exitCode: 0, needsPerson: false })));
+});
+
+test.each([
+  ['sudo: a terminal is required to read the password\nsudo: a password is required', true],
+  ['the input device is not a TTY', true],
+  ['Do you want to continue? [Y/n] Abort.', true],
+  ['Overwrite (y/n)? ', true],
+  ['? Select a framework: › - Use arrow-keys. Return to submit.\n❯ Vanilla', true],
+  ["gpg: cannot open '/dev/tty': No such device or address", true],
+  ['Name: Traceback (most recent call last):\nEOFError: EOF when reading a line', true],
+  ['Error: Prisma Migrate has detected that the environment is non-interactive, which is not supported.', true],
+  ['stdin: is not a tty\ncc -c a.c\na.c:1: error: expected ;\nmake: *** [a.o] Error 1', false],
+  ['FAIL login\n  expected password: "a"\n1 failed', false],
+  ['FAIL rejects a wrong password:\n1 failed', false],
+  ['ValidationError: a password is required', false],
+  ['error: no terminal.ts in src', false],
+])('whether a command that failed with %j wanted a person: %s', (output, wanted) => {
+  expect(gaveUpOnPerson('make', output)).toBe(wanted);
 });
 
 test('long output keeps its head and tail, with a bounded whole on disk', async () => {

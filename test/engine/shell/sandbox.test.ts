@@ -1,20 +1,18 @@
-import { spawnSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
 import net from 'node:net';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { inSeatbelt } from '../../../src/adapters/node/sandbox';
 import { call, calls } from '../../support/model-server';
-import { uniqueSleep } from '../../support/processes';
+import { hasSandbox, uniqueSleep } from '../../support/processes';
 import { makeProject, scratchFolder } from '../../support/project';
 import { ALL, setUp } from '../../support/tutti';
 import { bash, startAsked } from '../permissions/driving';
 
-const canStart = spawnSync('bwrap', ['--unshare-all', '--ro-bind', '/', '/', '--proc', '/proc', 'true']).status === 0;
 const startConfined = ({ sandbox = {}, ...options } = {}) =>
   startAsked({ config: { sandbox: { enabled: true, ...sandbox } }, ...options });
 
-describe.skipIf(!canStart)('with bubblewrap (skipped where it cannot start)', () => {
+describe.skipIf(!hasSandbox)('with bubblewrap (skipped where it cannot start)', () => {
   test('a command writes only in its work area, unasked, and that can be undone', async () => {
     const outside = scratchFolder();
     const { texts, asked, project, chat } = await startConfined({ files: { 'a.txt': 'old\n' } });

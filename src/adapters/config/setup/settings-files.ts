@@ -104,5 +104,7 @@ function permissionsOf(json: JsonSource): Rule[] {
   const effect = 'lets agents act without asking you';
   const mayAllow = !shipped || !content || trust.admits({ file, part: 'permissions.allow', effect, content });
   const entries = [...(mayAllow ? allowed : []), ...read('ask'), ...read('deny')];
-  return entries.flatMap(({ rules }) => rules.map((rule) => ({ ...rule, source, shipped })));
+  return entries.flatMap(({ rules }) =>
+    rules.map((rule) => ({ ...rule, source, shipped, project: shipped ? root : undefined })),
+  );
 }

@@ -18,6 +18,9 @@ export async function analyseCommand(seat: Seat, command: string, cwd: string): 
     list: (folder) => area.list(folder),
     guardedIn: (folder, sweep) => guardedIn(seat, folder, sweep),
     gitStartsPrograms: async (folder) => git.startsPrograms(await files.realPath(folder)),
+    topOf: async (folder) => git.topOf(await files.realPath(folder)),
+    // A private copy has a repository of its own.
+    trackedIn: async (folder, pathspecs) => (area.isPrivate ? undefined : git.tracked(folder, pathspecs)),
   };
   const { analyse } = await import('./script');
   return analyse(around, command, cwd);

@@ -26,12 +26,23 @@ export interface Part {
   reads: string[];
   /** Likewise: redirects, and what known programs would write or delete. Other programs may write more. */
   writes: string[];
-  /** Folders whose files it shows as git has them. What a search of the disk must not show is in `reads`. */
-  searches: string[];
+  /** Where it may run. */
+  folders: readonly string[];
+  patch?: Patch;
+  /** It commits or pushes without the repository's hooks. */
+  skipsHooks?: boolean;
   danger?: Danger;
   git?: GitEffect;
   /** The pattern to offer for "always", such as `npm test *`; a last ` *` also stands for nothing. None if unclear. */
   suggestion?: string;
+}
+
+/** A git command that shows what files hold, or once held. */
+export interface Patch {
+  /** Its subcommand and arguments, if git may be asked with them which files those are. */
+  words?: string[];
+  /** Pathspecs that cover all that it could show; none for the whole repository. */
+  within: string[];
 }
 
 /** What is denied unless a rule of the user's own allows it. */

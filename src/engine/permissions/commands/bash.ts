@@ -8,13 +8,14 @@ type Made = Pick<Invocation, 'words' | 'assignments' | 'redirects'>;
 
 interface Scope {
   folders: readonly string[];
-  /** Those of the loops that it is in. */
+  /** Those of the loops that it is in, and those that were surely set before it. */
   variables: ReadonlyMap<string, string>;
   followsPipe?: boolean;
+  pipedFrom?: Invocation;
 }
 
 /** Upper case names of more than a letter, and names with an underscore, may be settings of other programs. */
-const LOOP_VARIABLE = /^([a-z]+|[A-Z])$/;
+const OWN_VARIABLE = /^([a-z]+|[A-Z]|FILE|DIR|SRC)$/;
 const KEYWORDS = /^(if|then|elif|else|fi|for|while|until|do|done|case|esac|select|function|!|\{|\}|\[\[)$/;
 const EXPRESSIONS = /^(unary|binary|parenthesized)_expression$/;
 
@@ -46,14 +47,22 @@ export class BashScript {
     let state: Outcome = { ok: listStart, failed: [] };
     let joint = ';';
     let isPiped = false;
-    for (const step of stepsOf(this.source, nodes)) {
+    let { variables } = scope;
+    let pipedFrom: Invocation | undefined;
+    const steps = stepsOf(this.source, nodes);
+    const isStraight =
+      !steps.some(({ operator }) => operator === '&') && !nodes.some(({ type }) => /^(then|else|elif)$/.test(type));
+    for (const step of steps) {
       const reached = joint === '||' ? state.failed : state.ok;
       const folders = reached.length ? reached : listStart;
-      const own = await this.step(step, { ...scope, folders, followsPipe: isPiped });
+      const own = await this.step(step, { folders, variables, followsPipe: isPiped, pipedFrom });
+      pipedFrom = step.node.type === 'command' && step.operator === '|' ? this.found.at(-1) : undefined;
       if (/^\|&?$/.test(step.operator)) {
         isPiped = true;
         continue;
       }
+      const isSure = isStraight && !isPiped && joint !== '&&' && joint !== '||';
+      if (isSure && step.node.type === 'variable_assignment') variables = this.assigned(variables);
       const either = isPiped ? folders : union(own.ok, own.failed);
       const { ok, failed } = isPiped || step.isNegated ? { ok: either, failed: either } : own;
       state = {
@@ -67,6 +76,15 @@ export class BashScript {
       state = { ok: listStart, failed: [] };
     }
     return listStart;
+  }
+
+  /** Takes in the assignment that was found last. One that only this script can see is no command. */
+  private assigned(variables: Scope['variables']): Scope['variables'] {
+    const last = this.found.at(-1);
+    const [, name = '', value = ''] = /^(\w+)=(.*)$/s.exec(last?.assignments[0] ?? '') ?? [];
+    if (!last || last.unclear || !OWN_VARIABLE.test(name)) return variables;
+    last.assignments = [];
+    return new Map(variables).set(name, value);
   }
 
   private async step({ node, redirects }: Step, scope: Scope): Promise<Outcome> {
@@ -114,7 +132,7 @@ export class BashScript {
     for (const value of field('value')) values.push(...(await words.expand(value)));
     // A variable keeps its last value after its loop, so an inner loop must not reuse a name.
     const isKnown =
-      values.length && !words.unclear && !words.holdsOutput && LOOP_VARIABLE.test(name) && !scope.variables.has(name);
+      values.length && !words.unclear && !words.holdsOutput && OWN_VARIABLE.test(name) && !scope.variables.has(name);
     const head = { start: node.start, end: field('value').at(-1)?.end ?? node.end };
     const unclear = isKnown ? undefined : 'What it loops over is not known.';
     this.add(head, scope, { unclear, listed: [...words.listed] });
@@ -153,7 +171,9 @@ export class BashScript {
     // Between backticks Bash removes a level of backslashes, and ends at the first one, quoted or not.
     expect(text.startsWith('`') ? /^`[^\\`#]*`$/.test(text) : !text.startsWith('$(('));
     await this.sequence(node.children, scope);
-    if (/^(\$\(pwd\)|`pwd`)$/.test(text) && scope.folders.length === 1) return scope.folders[0];
+    const [folder, elsewhere] = scope.folders;
+    if (/^(\$\(pwd\)|`pwd`)$/.test(text) && !elsewhere) return folder;
+    if (text === '$(git rev-parse --show-toplevel)' && folder && !elsewhere) return this.around.topOf(folder);
     // The usual way to write a commit message.
     const [only, other] = stepsOf(this.source, node.children);
     const [redirect, another] = only?.redirects ?? [];
@@ -193,15 +213,23 @@ export class BashScript {
     if (made.words.length > LIMITS.words) throw new NotUnderstood(TOO_LARGE);
     const { holdsOutput, wholeFolders } = expander;
     const isOnlyPrinted = made.words[0] === 'echo' && !made.assignments.length;
+    const isKnownEnough = isOnlyPrinted || comparesWithBase(this.textOf(node), trailing);
     const unclear =
-      expander.unclear ?? (holdsOutput && !isOnlyPrinted ? 'It uses what another command prints.' : undefined);
+      expander.unclear ?? (holdsOutput && !isKnownEnough ? 'It uses what another command prints.' : undefined);
     const last = trailing.at(-1);
     const end = last && isHereDocument(last) ? (last.children[1]?.end ?? last.end) : (last ?? node).end;
     const isFirst = this.found.every(({ words }) => /^(cd|echo|ls|pwd)$/.test(words[0] ?? ''));
     const span = { start: node.start, end };
     const readsPipe = scope.followsPipe && !/<|0>/.test(this.textOf(span));
     if (made.words.join() === 'cd') made.words.push(this.around.home);
-    this.add(span, scope, { ...made, unclear, wholeFolders, readsPipe, listed: [...expander.listed] });
+    this.add(span, scope, {
+      ...made,
+      unclear,
+      wholeFolders,
+      readsPipe,
+      pipedFrom: readsPipe ? scope.pipedFrom : undefined,
+      listed: [...expander.listed],
+    });
     if (made.words[0] !== 'cd') return { ok: scope.folders, failed: scope.folders };
     return enter(this.around, scope.folders, made.words[1], isFirst && !made.redirects.length);
   }
@@ -233,6 +261,15 @@ export class BashScript {
     // The grammar gives a redirect all the words that follow it.
     for (const word of more) made.words.push(...(await expander.expand(word)));
   }
+}
+
+/** As in `git diff $(git merge-base main HEAD)`, where the output can be only the name of a commit. */
+function comparesWithBase(text: string, trailing: SyntaxNode[]): boolean {
+  const plain = text.replace(/ ("?)\$\(git merge-base [\w/. -]+\)\1(?=$| |\.\.\.?\w)/g, ' ');
+  const hasMoreWords = trailing.some(
+    ({ children }) => children.filter(({ field }) => field === 'destination').length > 1,
+  );
+  return /^git (--no-pager )?(diff|log|rev-list) [^$`]*$/.test(plain) && !hasMoreWords;
 }
 
 function isHereDocument({ type }: SyntaxNode): boolean {

@@ -78,6 +78,10 @@ function getContent(words: string[]): Doing {
   return sorted(words, listed).paths.length ? reader('reads', listed)(words) : {};
 }
 
+function unclear(): Doing {
+  return { unclear: 'What it would run is not clear.' };
+}
+
 const CMDLETS = byName<Program>({
   'get-childitem gci ls dir': reader(
     'lists',
@@ -87,6 +91,7 @@ const CMDLETS = byName<Program>({
   'get-content gc cat type': getContent,
   'select-string sls': selectString,
   'get-location pwd gl get-date write-output write-host echo out-null out-string': filter(),
+  'where-object convertfrom-json': (words) => ({ onlyReads: !words.length }),
   'select-object select': filter('first= last= skip= unique property= expandproperty='),
   'sort-object measure-object measure': filter('descending unique line word character sum property='),
   'format-table ft format-list fl': filter('autosize wrap property='),
@@ -94,8 +99,8 @@ const CMDLETS = byName<Program>({
   'set-content out-file clear-content tee-object tee': writer('replaces', 1),
   'add-content new-item ni mkdir md': writer('writes', 1),
   'copy-item cp copy move-item mv move': copier,
-  'invoke-expression iex invoke-command icm start-process saps start cmd powershell pwsh set-alias sal new-alias nal push-location pushd pop-location popd':
-    () => ({ unclear: 'What it would run is not clear.' }),
+  'invoke-expression iex invoke-command icm start-process saps start cmd powershell pwsh': unclear,
+  'set-alias sal new-alias nal push-location pushd pop-location popd': unclear,
 });
 
 /** Of other programs only these are the same on Windows: `find` and `sort`, for instance, are not. */

@@ -10,11 +10,11 @@ const NOT_READING = `-O --output --ext-diff --no-index --show-signature --help -
 /** A format that shows a signature starts gpg. */
 const SIGNATURE = /%G|%\(signature/;
 
-/** `REVISION:PATH` and `-L1,5:PATH` name a file too. */
+/** `REVISION:PATH` and `-L1,5:PATH` name a file too. `:!PATH` leaves one out. */
 function pathsIn(operands: string[]): string[] {
-  return operands.flatMap((operand) =>
-    operand.includes(':') ? [operand, operand.replace(/^.*:(\(.*\)|[/!^])?/, '')] : operand,
-  );
+  return operands
+    .filter((operand) => !/^:([!^]|\(exclude\))/.test(operand))
+    .flatMap((operand) => (operand.includes(':') ? [operand, operand.replace(/^.*:(\(.*\)|[/!^])?/, '')] : operand));
 }
 
 function showing(use: 'reads' | 'lists', valued = '', alsoNot = ''): Program {
@@ -30,19 +30,34 @@ function showing(use: 'reads' | 'lists', valued = '', alsoNot = ''): Program {
 
 const history = showing('reads', '-nSGL= --grep= --author= --since= --until=');
 
+const FOR_PATCH = `-pucU --patch --patch-with-stat --patch-with-raw --unified --cc --dd --word-diff --color-words
+  --binary --remerge-diff --diff-merges --check`;
+const FOR_LESS = '-s --stat --numstat --shortstat --name-only --name-status --no-patch --quiet';
+
 /** With options that ask for a patch, or with none that ask for less, it shows what files hold. */
 function patches(byDefault: boolean): Program {
   return (words) => {
     const given = new Arguments(words, '* -nSGL=');
-    const showsContent =
-      given.mayHave(
-        '-pucU --patch --patch-with-stat --patch-with-raw --unified --cc --dd --word-diff --color-words --binary --remerge-diff --diff-merges',
-      ) ||
-      (byDefault && !given.has('-s --stat --numstat --shortstat --name-only --name-status --no-patch'));
-    const paths = given.operands.slice(given.separator ?? given.operands.length);
-    const isPlain = paths.length > 0 && !paths.some((path) => /^:|[*?[]/.test(path));
-    return { ...history(words), searches: showsContent ? (isPlain ? paths : ['.']) : [] };
+    const showsContent = given.mayHave(FOR_PATCH) || (byDefault && !given.has(FOR_LESS));
+    const within = given.operands.slice(given.separator ?? given.operands.length);
+    return { ...history(words), patch: showsContent ? { within } : undefined };
   };
+}
+
+/** Given only files, as `REVISION:PATH`, it shows no other. */
+function show(words: string[]): Doing {
+  const operands = words.filter((word) => !/^-[epst]$/.test(word));
+  const namesFiles = operands.length > 0 && operands.every((operand) => /^(?!-)[\w./~^-]*:(?!\/)/.test(operand));
+  return namesFiles ? history(words) : patches(true)(words);
+}
+
+function status(words: string[]): Doing {
+  const isVerbose = new Arguments(words, '*').mayHave('-v --verbose');
+  return { ...showing('lists')(words), patch: isVerbose ? { words: ['diff', 'HEAD'], within: [] } : undefined };
+}
+
+function commit(words: string[]): Doing {
+  return { skipsHooks: new Arguments(words, '-mFCct= --message=').mayHave('-n --no-verify') };
 }
 
 /** Only reads if its first operand, or its having none, matches. */
@@ -128,7 +143,7 @@ function push(words: string[]): Doing {
     given.operands.some((operand) => operand.startsWith('+'));
   return isForced
     ? { danger: { kind: 'force-push', would: 'force-push, which overwrites commits on the remote' } }
-    : {};
+    : { skipsHooks: given.mayHave('--no-verify') };
 }
 
 function grep(words: string[]): Doing {
@@ -146,10 +161,14 @@ function grep(words: string[]): Doing {
 const PLAIN_SETTING = /^(--get )?(user\.(name|email)|core\.\w+|init\.\w+|branch\.\S+|remote\.\w+\.url)$/i;
 
 const SUBCOMMANDS = byName<Program>({
-  'show diff cat-file': patches(true),
+  'show cat-file': show,
+  diff: patches(true),
+  status,
+  commit,
+  'symbolic-ref': (words) => ({ onlyReads: /^((--short|-q|--quiet) )*\w[\w/.-]*$/.test(words.join(' ')) }),
   'log shortlog whatchanged rev-list diff-tree': patches(false),
   blame: showing('reads', '-L=', '-S'),
-  'status rev-parse ls-tree merge-base describe name-rev show-ref for-each-ref count-objects check-ignore cherry':
+  'rev-parse ls-tree merge-base describe name-rev show-ref for-each-ref count-objects check-ignore cherry':
     showing('lists'),
   'ls-files': showing('lists', '', '-X'),
   reflog: (words) => (words.some((word) => /^(expire|delete|drop|write)$/.test(word)) ? {} : patches(false)(words)),
@@ -183,6 +202,8 @@ export function git(words: string[]): Doing {
   const isPlain = given.areListed && !given.has('-c --git-dir --work-tree');
   return {
     ...doing,
+    patch: doing.patch && { words: given.operands, ...doing.patch },
+    skipsHooks: doing.skipsHooks || given.values('-c').some((setting) => /^core\.hookspath=/i.test(setting)),
     folders: given.values('-C'),
     onlyReads: isPlain && doing.onlyReads,
     lists: ['.', ...(doing.lists ?? [])],

@@ -13,6 +13,8 @@ export interface Invocation {
   folders: readonly string[];
   redirects: { use: 'reads' | 'writes' | 'replaces'; path: string }[];
   readsPipe?: boolean;
+  /** The simple command whose output, and nothing else, is its input. */
+  pipedFrom?: Invocation;
   /** The folders that its wildcards list. */
   listed?: string[];
   /** For each word such as `dist/*`, the folder whose every file it names. */

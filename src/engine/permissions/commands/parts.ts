@@ -37,7 +37,6 @@ export async function partOf(around: Surroundings, invocation: Invocation, doing
   const looksAt = doing.onlyReads && !assignments.length ? listed : listed.filter((file) => !isNearby(file));
   const reads = [...looksAt, ...(await located(doing.reads)), ...(await redirected('reads'))];
   const { sweep, copies } = doing;
-  const searches = await located(doing.searches);
   if (sweep && (sweep.paths.length || !sweep.prefersInput || !invocation.readsPipe)) {
     for (const place of await located(sweep.paths.length ? sweep.paths : ['.'])) {
       reads.push(place, ...(await around.guardedIn(place, sweep)));
@@ -75,7 +74,9 @@ export async function partOf(around: Surroundings, invocation: Invocation, doing
     onlyReads,
     reads: [...new Set(reads)],
     writes: [...new Set(writes)],
-    searches,
+    folders,
+    patch: doing.patch && (onlyReads ? doing.patch : { within: doing.patch.within }),
+    skipsHooks: doing.skipsHooks,
     danger,
     git,
     suggestion,

@@ -7,6 +7,11 @@ const LOOKALIKE = /[\u2013-\u2015\u2018-\u201e]/;
 /** A word that is all of one kind: bare, or in one pair of quotes with nothing to expand. */
 const WORD =
   /[ \t]*(?:2>&1|[12*]?>>?|'(?:[^']|'')*'|"[^"$`]*"|[\w.*?/\\:~=,+%^-]+|\$null|\$HOME[\w./\\*-]*|\$env:USERPROFILE[\w./\\*-]*)/iy;
+/** Such as `{ $_.Length -gt 1kb }`. */
+const COMPARISON =
+  /^(where-object|where) +\{ *\$_(\.\w+)* +-(eq|ne|[gl][te]|(not)?(like|match)) +('[^']*'|"[^"$`]*"|\d\w*) *\}$/i;
+/** The brackets are those of `(Get-Content a.txt).Count`. */
+const BETWEEN_COMMANDS = /&&|\([ |]*\)(\.\w+)+/g;
 const GOES_TO = /^(cd|chdir|sl|set-location)$/i;
 
 /** Follows a PowerShell script. Only pipelines of commands with literal arguments are understood. */
@@ -22,7 +27,8 @@ export class PowerShellScript {
   async follow(root: SyntaxNode, folders: readonly string[]): Promise<void> {
     this.folders = folders;
     const rest = await this.visit(root);
-    if (!/^[\s;|]*$/.test(rest.replaceAll('&&', '')) || LOOKALIKE.test(this.source)) throw new NotUnderstood(UNPARSED);
+    if (!/^[\s;|]*$/.test(rest.replace(BETWEEN_COMMANDS, '')) || LOOKALIKE.test(this.source))
+      throw new NotUnderstood(UNPARSED);
   }
 
   /** Gives the node's text without the commands in it. */
@@ -43,6 +49,10 @@ export class PowerShellScript {
     const text = this.source.slice(node.start, node.end).trim();
     const invocation: Invocation = { text, words: [], assignments: [], redirects: [], folders: this.folders };
     const { words, redirects } = invocation;
+    if (COMPARISON.test(text)) {
+      this.found.push({ ...invocation, words: ['Where-Object'] });
+      return;
+    }
     let operator: string | undefined;
     for (let at = 0; at < text.length; ) {
       WORD.lastIndex = at;

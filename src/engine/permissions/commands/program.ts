@@ -1,4 +1,4 @@
-import type { Danger, GitEffect } from './analysis';
+import type { Danger, GitEffect, Patch } from './analysis';
 
 /** A search through every file under some folders. */
 export interface Sweep {
@@ -19,8 +19,8 @@ export interface Doing {
   /** Paths of which it learns names and sizes, and no content. */
   lists?: string[];
   sweep?: Sweep;
-  /** Folders whose files it shows as git has them. */
-  searches?: string[];
+  patch?: Patch;
+  skipsHooks?: boolean;
   writes?: string[];
   /** Files whose content it replaces whole. */
   replaces?: string[];
@@ -30,6 +30,8 @@ export interface Doing {
   wipes?: string[];
   /** Other commands that it starts. */
   runs?: string[][];
+  /** It hands files to what it runs, and is unclear only for that. */
+  addsFiles?: boolean;
   /** Bash text that it runs. */
   script?: string;
   /** It adds nothing to what it runs, and so needs no approval of its own. */

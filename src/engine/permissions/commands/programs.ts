@@ -82,7 +82,10 @@ const PROGRAMS = byName<Program>({
   command: (words) => (/^-[vV]$/.test(words[0] ?? '') ? { onlyReads: true } : wrapper('', TRANSPARENT)(words)),
   'nohup setsid exec': wrapper('', {}),
   'sudo doas': wrapper('-EHn -ug=', {}),
-  xargs: wrapper('-0rt -ILPdn=', { unclear: 'It runs a command on arguments that are not known yet.' }),
+  xargs: wrapper('-0rt -ILPdn=', {
+    addsFiles: true,
+    unclear: 'It runs a command on arguments that are not known yet.',
+  }),
   'bash sh zsh dash': shell,
   eval: (words) => ({ script: words.join(' '), unclear: 'It runs text as a command.' }),
   'alias builtin coproc enable hash let mapfile popd pushd read readarray shopt trap': () => ({
@@ -91,7 +94,8 @@ const PROGRAMS = byName<Program>({
 });
 
 /** Asked for their version, these print it and do nothing else. Package managers may first fetch and run another. */
-const TELLS_VERSION = /^(node|npm|python3?|ruby|java|gcc|clang|make|cmake|git|rg|jq|bash|docker|deno|bun|php|perl)$/;
+const TELLS_VERSION =
+  /^(node|npm|python3?|pip3?|ruby|java|gcc|clang|make|cmake|git|rg|jq|bash|docker|deno|bun|php|perl)$/;
 
 export function doingOf(name: string, words: string[]): Doing {
   const asksVersion =

@@ -130,7 +130,23 @@ function find(words: string[]): Doing {
     }
     if (word === '-delete' || doing.runs.at(-1)?.[0] === 'rm') (isNarrowed ? doing.writes : doing.wipes).push(...lists);
   }
-  return { ...doing, unclear: doing.runs.length ? 'It runs a command on files that are not known yet.' : undefined };
+  return doing.runs.length
+    ? { ...doing, addsFiles: true, unclear: 'It runs a command on files that are not known yet.' }
+    : doing;
+}
+
+function fd(words: string[]): Doing {
+  const given = new Arguments(
+    words,
+    '-aFgHiIpsu -deEt= --hidden --no-ignore --glob --full-path --extension= --type= --max-depth= --exclude=',
+  );
+  return { onlyReads: given.areListed, lists: ['.', ...given.operands.slice(1)] };
+}
+
+/** Only to list an archive. With a colon in its name, tar would look for it on another machine. */
+function archive(listing: RegExp): Program {
+  return (words) =>
+    words.length === 2 && listing.test(words.join(' ')) ? { onlyReads: true, reads: words.slice(1) } : {};
 }
 
 /** `-v` and the comparisons of numbers evaluate their operand, which can run a command. */
@@ -180,6 +196,10 @@ export const READERS: Record<string, Program> = {
   set: (words) => ({ onlyReads: /^([-+][euxo]+ ?|(pipefail|errexit|nounset) ?)+$/.test(words.join(' ')) }),
   'grep egrep fgrep': grep,
   rg: ripgrep,
+  'fd fdfind': fd,
+  tar: archive(/^-?[vzjJ]*t[vzjJ]*f [^:-][^:]*$/),
+  unzip: archive(/^-l [^*?[-][^*?[]*$/),
+  zcat: reader('', 'reads'),
   'test [': test,
   sed,
   sort,

@@ -3,6 +3,7 @@ import type { Analysis, Part } from './analysis';
 import { BashScript } from './bash';
 import { cmdletDoing } from './cmdlets';
 import { type Invocation, LIMITS, NotUnderstood, TOO_LARGE, UNPARSED } from './invocation';
+import { withFiles } from './named-files';
 import { partOf } from './parts';
 import { PowerShellScript } from './powershell';
 import type { Doing } from './program';
@@ -11,8 +12,11 @@ import type { Surroundings } from './surroundings';
 import { MASKED } from './wildcards';
 
 /** These change how a program prints, and never what it runs or reads. */
-const HARMLESS_SETTING =
-  /^((CI|NO_COLOR|FORCE_COLOR|CLICOLOR|LANG|LC_[A-Z]+|TZ|TERM|COLUMNS|NODE_ENV|RUST_BACKTRACE|PYTHONUNBUFFERED|PYTHONDONTWRITEBYTECODE)=[\w.+-]*|(GIT_)?PAGER=(cat)?)$/;
+const HARMLESS_VARIABLES = [
+  ...['CI', 'NO_COLOR', 'FORCE_COLOR', 'CLICOLOR', 'LANG', 'LC_[A-Z]+', 'TZ', 'TERM', 'COLUMNS'],
+  ...['NODE_ENV', 'RUST_BACKTRACE', 'PYTHONUNBUFFERED', 'PYTHONDONTWRITEBYTECODE'],
+];
+const HARMLESS_SETTING = new RegExp(`^((${HARMLESS_VARIABLES.join('|')})=[\\w.+-]*|(GIT_)?PAGER=(cat)?)$`);
 /** What a shell and the grammar may read differently. */
 const CONTROL_CHARACTER = /(?![\t\n])\p{Cc}/u;
 const MOST_WRAPPERS = 8;
@@ -38,7 +42,9 @@ async function partsOfScript(
     unclear ??= error instanceof NotUnderstood ? error.message : 'A path in it could not be examined.';
   };
   try {
-    const root = depth <= LIMITS.scripts ? await around.parse(dialect, text) : undefined;
+    // The grammar fails on a list of bare words, such as `Name, Length`. The words themselves are read from the text.
+    const parsed = dialect === 'powershell' ? text.replace(/(?<=\w),(?= ?[\w.])/g, '_') : text;
+    const root = depth <= LIMITS.scripts ? await around.parse(dialect, parsed) : undefined;
     if (!root) throw new NotUnderstood(TOO_LARGE);
     if (root.hasError || CONTROL_CHARACTER.test(text) || text.search(MASKED) >= 0) unclear = UNPARSED;
     await new (dialect === 'bash' ? BashScript : PowerShellScript)(text, around, found).follow(root, folders);
@@ -54,7 +60,7 @@ async function partsOfScript(
     }
   }
   return unclear
-    ? [...parts, { text, words: [text], unclear, onlyReads: false, reads: [], writes: [], searches: [] }]
+    ? [...parts, { text, words: [text], unclear, onlyReads: false, reads: [], writes: [], folders }]
     : parts;
 }
 
@@ -67,7 +73,10 @@ async function partsOf(
 ): Promise<Part[]> {
   if (wrappers > MOST_WRAPPERS) throw new NotUnderstood(TOO_LARGE);
   const invocation = { ...written, assignments: written.assignments.filter((one) => !HARMLESS_SETTING.test(one)) };
-  const doing = doingOfWords(dialect, invocation.words, wrappers > 0);
+  let doing = doingOfWords(dialect, invocation.words, wrappers > 0);
+  const [started, another] = doing.runs ?? [];
+  const known = doing.addsFiles && started && !another && (await withFiles(around, invocation, started));
+  if (known) doing = { ...doing, runs: [known], onlyReads: true, unclear: undefined };
   const inner: Part[] = [];
   for (const command of doing.runs ?? []) {
     const count =

@@ -1,10 +1,15 @@
 /** With other arguments these do something else entirely, so only the very same command is offered. */
-const EXACT =
-  /^(rm|mv|cp|ln|dd|chmod|chown|tee|sudo|doas|curl|wget|ssh|scp|rsync|kill|pkill|killall|find|sed|awk|env|nohup|exec|setsid|source|\.|export|unset|remove-item)$/i;
+const EXACT = anyOf(`rm mv cp ln dd chmod chown tee sudo doas curl wget ssh scp rsync kill pkill killall find sed awk
+  env nohup exec setsid source [.] export unset remove-item xargs`);
 /** What the next word names is the real program. */
 const STARTS_ANOTHER = /^(run|exec|x|dlx|compose|-m|pr|issue|mod|tool)$/;
-const HAS_SUBCOMMANDS =
-  /^(git|gh|npm|npx|pnpm|pnpx|yarn|bun|bunx|deno|node|tsx|python[\d.]*|py|pip3?|uv|uvx|poetry|cargo|go|make|just|docker|kubectl|terraform|dotnet|mvnw?|gradlew?|bundle|rake|ruby|perl|php|composer|brew|apt|apt-get|bash|sh|zsh|pwsh|aws|gcloud|az)$/;
+const HAS_SUBCOMMANDS = anyOf(`git gh npm npx pnpm pnpx yarn bun bunx deno node tsx python[0-9.]* py pip3? uv uvx poetry
+  cargo go make just docker kubectl terraform dotnet mvnw? gradlew? bundle rake ruby perl php composer brew apt apt-get
+  bash sh zsh pwsh aws gcloud az`);
+
+function anyOf(names: string): RegExp {
+  return new RegExp(`^(${names.split(/\s+/).join('|')})$`, 'i');
+}
 
 /** A pattern that covers this command and others of its kind. None if it would cover more than it seems to. */
 export function suggestionFor(words: string[], isRisky: boolean): string | undefined {

@@ -13,6 +13,10 @@ export interface Surroundings extends Pick<Files, 'realPath' | 'info' | 'list'> 
   /** Files under the folder that need approval to be read, and that this search could show. */
   guardedIn(folder: string, sweep: Sweep): Promise<string[]>;
   gitStartsPrograms(folder: string): Promise<boolean>;
+  /** The top folder of the repository that holds this one. */
+  topOf(folder: string): Promise<string | undefined>;
+  /** What `git ls-files` would print there, if that is known. */
+  trackedIn(folder: string, pathspecs: string[]): Promise<string[] | undefined>;
 }
 
 /** Where a written path leads. As in the system, `..` after a link is the parent of what the link leads to. */
