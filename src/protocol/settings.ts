@@ -3,7 +3,7 @@ import { EditingMode } from './changes';
 import { ContextSettings } from './context';
 import { Chain, Effort, MODEL_SETTINGS, ModelName } from './models';
 import { Rules } from './permissions';
-import type { AgentFile } from './setup';
+import type { AgentFile, AgentRules } from './setup';
 
 export const Rights = z.enum(['read', 'plan', 'write']);
 /** `read` changes nothing; `plan` may also write plan files; `write` may edit and run commands. */
@@ -127,6 +127,7 @@ export const Settings = z.strictObject({
 export type Settings = z.infer<typeof Settings> & {
   /** No setting, but read with them: `roles` can override these too. */
   agents?: readonly AgentFile[];
+  agentRules?: readonly AgentRules[];
 };
 
 /** A repository's values wait for approval: they skip the user's review, spend their money, or widen an agent's reach. */

@@ -34,6 +34,8 @@ export interface RuleFile extends Sourced {
   text: string;
   /** The line of the file on which `text` starts. */
   line: number;
+  /** Another file names it, so it is sent only if the agent may read it. */
+  isImported?: boolean;
 }
 
 /** A model by its name, and the category to use where that cannot be had. With neither, it is the chat's model. */
@@ -77,6 +79,12 @@ export interface SkillFile extends Prompted {
   forUser: boolean;
 }
 
+/** Rules for an agent that is defined elsewhere. The name may be another tool's for a built-in role. */
+export interface AgentRules {
+  agent: string;
+  rules: Rule[];
+}
+
 export interface SetupProblem {
   path: string;
   line: number;
@@ -95,6 +103,7 @@ export interface Setup {
   commands: Prompted[];
   /** From other tools' settings, and from Tutti's outside the first root. They are read before the settings' own. */
   permissions: Rule[];
+  agentRules: AgentRules[];
   mcpServers: McpDefinition[];
   hooks: Hook[];
   /** Sound files that are not in use. */
@@ -111,6 +120,7 @@ export function emptySetup(): Setup {
     mcpServers: [],
     hooks: [],
     permissions: [],
+    agentRules: [],
     skipped: [],
     problems: [],
   };

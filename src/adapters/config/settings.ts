@@ -19,7 +19,7 @@ export function loadSettings(
   home: Home,
   root: string | undefined,
   trust: Trust,
-  { agents, problems }: Pick<Setup, 'agents' | 'problems'>,
+  { agents, agentRules, problems }: Setup,
   editor: Layer = {},
   workspace: Layer = {},
 ): Settings {
@@ -35,7 +35,11 @@ export function loadSettings(
   const user = checked(readJsonObject(home.configFile), home.configFile);
   const own = overlay(user, checked(editor, 'The "tutti" settings'));
   const shipped = [checked(workspace, 'The workspace\'s "tutti" settings'), project];
-  const settings: Settings = { ...Settings.parse([consentOf(own), own, ...shipped].reduce(overlay)), agents };
+  const settings: Settings = {
+    ...Settings.parse([consentOf(own), own, ...shipped].reduce(overlay)),
+    agents,
+    agentRules,
+  };
   takeInProviders(settings);
   const sourced = [
     withSources(user, home.configFile),

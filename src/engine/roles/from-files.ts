@@ -1,5 +1,6 @@
 import type { Settings } from '../../protocol/settings';
 import type { AgentFile, ModelWish } from '../../protocol/setup';
+import { standInFor } from '../setup/names';
 import { BUILT_IN_ROLES, type RoleRecord } from './built-in';
 import { categories } from './categories';
 
@@ -25,7 +26,14 @@ export function recordsOf(settings: Settings): Wished[] {
     const held = record.mode === 'subagent' || rival.rights === 'read' ? rival : { ...rival, rights: record.rights };
     return rival.mode === 'primary' && record.mode !== 'primary' ? [held, { ...record, mode: 'subagent' }] : [held];
   });
-  return [...builtIn, ...own.values()];
+  const all = [...builtIn, ...own.values()];
+  return settings.agentRules?.length ? all.map((record) => withAgentRules(record, settings)) : all;
+}
+
+function withAgentRules(record: Wished, { agentRules = [] }: Settings): Wished {
+  const own = agentRules.filter(({ agent }) => agent === record.name || standInFor(agent) === record.name);
+  const permissions = [...own.flatMap(({ rules }) => rules), ...(record.permissions ?? [])];
+  return own.length ? { ...record, permissions } : record;
 }
 
 function recordOf(agent: AgentFile, settings: Settings): Wished {

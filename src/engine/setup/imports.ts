@@ -61,7 +61,10 @@ export async function withImports(host: Host, rule: RuleFile, rules: PathRules):
       }
     }
   };
-  await take(rule, rule.line, 0);
+  const { verdict } = rule.isImported ? await rules.judge({ path: rule.file, use: 'read' }) : {};
+  if (verdict && verdict.action !== 'allow')
+    result.refused.push({ path: rule.file, line: 1, cause: `It is not sent as a rule. ${verdict.reason}` });
+  else await take(rule, rule.line, 0);
   return result;
 }
 

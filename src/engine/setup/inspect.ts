@@ -1,5 +1,6 @@
-import { isAbsolute } from 'node:path';
+import { basename, isAbsolute } from 'node:path';
 import { newId } from '../../protocol/ids';
+import { Action, type Rule, ruleText } from '../../protocol/permissions';
 import type { Prompted, RuleFile, SetupProblem } from '../../protocol/setup';
 import { Chat } from '../chat';
 import type { Host } from '../host';
@@ -22,6 +23,7 @@ interface Inspection {
   rules: Entry[];
   mcpServers: Entry[];
   hooks: Entry[];
+  permissions: Entry[];
   skipped: Omit<SetupProblem, 'line'>[];
   problems: SetupProblem[];
 }
@@ -58,6 +60,7 @@ export async function inspect(host: Host): Promise<Inspection> {
     rules: loaded.rules.map(ruleEntry),
     mcpServers: serverEntries(host),
     hooks: loaded.hooks.map(hookEntry),
+    permissions: permissionEntries(loaded.permissions),
     skipped: [...loaded.skipped, ...waiting],
     problems,
   };
@@ -67,6 +70,17 @@ function agentEntry({ name, summary, mode, rights, tools, delegates, category, p
   const { file: source = 'built in', from, aliases, notes } = origin ?? {};
   const does = { mode, rights, tools, delegates, category, permissions };
   return { name, source, about: `${mode}, ${rights}`, description: summary, from, aliases, notes, ...does };
+}
+
+/** One for each file. */
+function permissionEntries(all: Rule[]): Entry[] {
+  return [...new Set(all.map(({ source = '' }) => source))].map((source) => {
+    const rules = [...new Set(all.filter((rule) => rule.source === source).map(ruleText))];
+    const counts = Action.options.map(
+      (action) => `${rules.filter((rule) => rule.startsWith(action)).length} ${action}`,
+    );
+    return { name: basename(source), source, about: counts.join(', '), rules };
+  });
 }
 
 function promptEntry({ file, text: _text, ...fields }: Prompted): Entry {
@@ -90,6 +104,7 @@ const HEADINGS = {
   commands: 'Commands',
   mcpServers: 'MCP servers',
   hooks: 'Hooks',
+  permissions: 'Imported permissions',
 } as const;
 
 interface Section {

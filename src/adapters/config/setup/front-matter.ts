@@ -165,6 +165,10 @@ export class FrontMatter {
   }
 }
 
+export function isMap(value: Value | undefined): value is Record<string, Value> {
+  return typeof value === 'object' && !Array.isArray(value);
+}
+
 export function flagOf(word: Value | undefined): boolean | undefined {
   const lower = typeof word === 'string' ? word.trim().toLowerCase() : '';
   return Object.hasOwn(FLAGS, lower) ? FLAGS[lower] : undefined;

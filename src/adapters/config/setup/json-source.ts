@@ -1,4 +1,5 @@
 import type { JSONPath } from 'jsonc-parser';
+import { BadLine } from '../../../engine/problem';
 import { isObject } from '../../../protocol/json';
 import type { SetupProblem } from '../../../protocol/setup';
 import { jsonObjectOf, lineOfKey } from '../json-file';
@@ -18,6 +19,23 @@ export class JsonSource {
 
   at(keys: JSONPath): unknown {
     return keys.reduce((value, key) => (isObject(value) ? value[key] : undefined), this.json);
+  }
+
+  texts(keys: JSONPath): string[] {
+    return [this.at(keys) ?? []].flat().map(String);
+  }
+
+  /** The same path, with its last key in the letter case that the file has. */
+  spelt(keys: JSONPath): JSONPath {
+    const above = keys.slice(0, -1);
+    const holder = this.at(above);
+    const key = isObject(holder) && Object.keys(holder).find((one) => one.toLowerCase() === keys.at(-1));
+    return key && this.at(keys) === undefined ? [...above, key] : keys;
+  }
+
+  /** For what makes the whole file of no use. */
+  fault(keys: JSONPath, cause: string): BadLine {
+    return new BadLine(this.source.file, lineOfKey(this.source.text, keys), cause);
   }
 
   report(keys: JSONPath, cause: string, more: Pick<SetupProblem, 'loosens'> = {}): void {

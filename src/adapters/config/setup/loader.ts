@@ -1,22 +1,20 @@
-import type { Stats } from 'node:fs';
+import fs, { type Stats } from 'node:fs';
 import path from 'node:path';
 import { holdsSecrets } from '../../../engine/permissions/sensitive';
 import type { Root } from '../../../engine/ports/files';
 import type { SetupFiles, Trust } from '../../../engine/ports/setup';
-import { BadLine, messageOf } from '../../../engine/problem';
-import { Action } from '../../../protocol/permissions';
-import { emptySetup, type Setup } from '../../../protocol/setup';
+import { BadLine, messageOf, Problem } from '../../../engine/problem';
+import type { Setup } from '../../../protocol/setup';
 import { statBehindLinks } from '../../node/disk';
 import { topOfRepository } from '../../node/repository';
 import { readText } from '../text';
+import { merged } from './merged';
 import { PLACES } from './places';
-import type { Base, Place, Source } from './source';
+import type { Base, Contents, NamedPlace, Part, Place, Source } from './source';
 import { type Found, walk } from './walk';
 
-type Part = Partial<Setup>;
-
 /** Told from the text, since a file that cannot be parsed has no keys. */
-const HOLDS_BACK = /\b(deny|ask|PreToolUse|UserPromptSubmit)\b/i;
+const HOLDS_BACK = /\b(deny|ask|PreToolUse|UserPromptSubmit)\b|"tools"/i;
 
 interface Reading {
   stamp: string;
@@ -26,7 +24,9 @@ interface Reading {
 }
 
 interface Site {
-  place: Place;
+  place: Contents;
+  /** The file, or the folder to look through. */
+  at: string;
   folder: string;
   /** For a repository's files: the folder out of which no link may lead unapproved. */
   top?: string;
@@ -46,7 +46,7 @@ export function userFolders(tutti: string, env: NodeJS.ProcessEnv): Partial<Reco
 /** Reads every place in the table. Nothing is read until it is wanted, and then only files that have changed. */
 export class SetupLoader implements SetupFiles {
   private loaded?: { parts: Part[]; setup: Setup };
-  private readonly read = new Map<Place, Map<string, Reading>>();
+  private read = new WeakMap<Contents, Map<string, Reading>>();
   private readonly nested = new Map<string, Setup>();
   private readonly listeners = new Set<() => void>();
   readonly dispose: () => void;
@@ -58,7 +58,7 @@ export class SetupLoader implements SetupFiles {
   ) {
     this.dispose = trust.subscribe((change) => {
       if (change !== 'decided') return;
-      this.read.clear();
+      this.read = new WeakMap();
       this.refresh();
     });
   }
@@ -85,7 +85,7 @@ export class SetupLoader implements SetupFiles {
     let setup = this.nested.get(folder);
     if (!setup) {
       const top = topOfRepository(root) ?? root;
-      setup = merged(this.partsAt(PLACES.filter(({ nests }) => nests).map((place) => ({ place, folder, top }))));
+      setup = merged(this.partsAt(PLACES.filter(({ nests }) => nests).map((place) => siteOf(place, folder, top))));
       this.nested.set(folder, setup);
     }
     return setup;
@@ -100,7 +100,7 @@ export class SetupLoader implements SetupFiles {
   private sites(): Site[] {
     const own = PLACES.flatMap((place) => {
       const folder = this.folders[place.base];
-      return folder ? { place, folder } : [];
+      return folder ? siteOf(place, folder) : [];
     });
     const tops = new Map<string, string>();
     for (const { path: root } of this.roots) {
@@ -109,11 +109,10 @@ export class SetupLoader implements SetupFiles {
         tops.set(folder, top);
     }
     // With the home folder open, or under git, its files are still the user's own.
-    const pathOf = ({ place, folder }: Site): string => path.join(folder, place.path);
-    const ownPaths = new Set(own.map(pathOf));
+    const ownPaths = new Set(own.map(({ at }) => at));
     const inProject = PLACES.filter(({ base }) => base === 'project');
-    const shipped = [...tops].flatMap(([folder, top]) => inProject.map((place) => ({ place, folder, top })));
-    return [...shipped.filter((site) => !ownPaths.has(pathOf(site))), ...own];
+    const shipped = [...tops].flatMap(([folder, top]) => inProject.map((place) => siteOf(place, folder, top)));
+    return [...shipped.filter(({ at }) => !ownPaths.has(at)), ...own];
   }
 
   private partsAt(sites: Site[]): Part[] {
@@ -123,14 +122,21 @@ export class SetupLoader implements SetupFiles {
         void parts.push(this.cached(site.place, file, messageOf(error), () => faultOf(file, error)));
       const onFile = (found: Found): void => {
         const stamp = `${found.real} ${versionOf(found.stat)}`;
-        parts.push(this.cached(site.place, found.file, stamp, (dependOn) => this.readOne(site, found, dependOn)));
+        const part = this.cached(site.place, found.file, stamp, (dependOn) => this.readOne(site, found, dependOn));
+        parts.push(part);
+        if (part.places) parts.push(...this.partsAt(part.places.map((place) => this.namedSite(place, site))));
       };
-      walk(site.folder, site.place, onFile, onFault);
+      walk(site.at, site.place, onFile, onFault);
     }
     return parts;
   }
 
-  private cached(place: Place, file: string, stamp: string, make: (dependOn: Source['dependOn']) => Part): Part {
+  private namedSite(place: NamedPlace, { folder, top }: Site): Site {
+    const root = top ? folder : this.roots[0].path;
+    return { place, at: place.at, folder: root, top: place.shipped ? (topOfRepository(root) ?? root) : undefined };
+  }
+
+  private cached(place: Contents, file: string, stamp: string, make: (dependOn: Source['dependOn']) => Part): Part {
     const ofPlace = this.read.get(place) ?? new Map<string, Reading>();
     this.read.set(place, ofPlace);
     const known = ofPlace.get(file);
@@ -151,9 +157,8 @@ export class SetupLoader implements SetupFiles {
     dependOn: Source['dependOn'],
   ): Part {
     const { trust } = this;
-    const leadsAway = top && real !== file && (!real.startsWith(path.join(top, path.sep)) || isPrivate(real));
     const effect = 'is a link to a file of yours, which agents would then be given';
-    if (leadsAway && !trust.admits({ file, part: 'a link', effect, content: real }))
+    if (real !== file && isUsers(real, top) && !trust.admits({ file, part: 'a link', effect, content: real }))
       return { skipped: [{ path: file, cause: `It is a link to ${real}, and waits for your approval.` }] };
     let text: string | undefined;
     try {
@@ -170,43 +175,42 @@ export class SetupLoader implements SetupFiles {
         text,
         trust,
         dependOn,
+        textOf: (other) => this.textOf(other, file, top, dependOn),
       });
     } catch (error) {
       return faultOf(file, error, place.guards && (text === undefined || HOLDS_BACK.test(text)));
     }
   }
+
+  private textOf(other: string, file: string, top: Site['top'], dependOn: Source['dependOn']): string {
+    dependOn(other);
+    const stat = statBehindLinks(other);
+    if (!stat) throw new Problem(`There is no file ${other}.`);
+    const real = fs.realpathSync.native(other);
+    const effect = 'is a file of yours, which agents would then be given';
+    if (isUsers(real, top) && !this.trust.admits({ file, part: other, effect, content: real }))
+      throw new Problem(`It takes in ${real}, which waits for your approval.`);
+    return readText(real, stat);
+  }
+}
+
+function siteOf(place: Place, folder: string, top?: string): Site {
+  return { place, at: path.join(folder, place.path), folder, top };
 }
 
 function versionOf(stat: Stats | undefined): string {
   return `${stat?.size} ${stat?.mtimeMs} ${stat?.ctimeMs}`;
 }
 
-function isPrivate(file: string): boolean {
+/** Whether a file that a repository points to is the user's, and not its own. */
+function isUsers(file: string, top: Site['top']): boolean {
+  if (!top) return false;
   const steps = file.split(path.sep);
-  return steps.includes('.git') || holdsSecrets(steps.join('/'));
+  return !file.startsWith(path.join(top, path.sep)) || steps.includes('.git') || holdsSecrets(steps.join('/'));
 }
 
 function faultOf(file: string, error: unknown, stopsRuns = false): Part {
   const { line = 1, fault = messageOf(error) } = error instanceof BadLine ? error : {};
   const cause = stopsRuns ? `${fault} No agent runs without this file's rules.` : fault;
   return { problems: [{ path: file, line, cause, ...(stopsRuns && { stopsRuns }) }] };
-}
-
-/** Lists are joined. Of things with one name, the first is kept; a rule's name is only a label. */
-function merged(parts: Part[]): Setup {
-  const setup = emptySetup();
-  for (const kind of Object.keys(setup) as (keyof Setup)[]) {
-    const list: object[] = setup[kind];
-    const holders = new Map<string, string>();
-    for (const item of parts.flatMap((part): object[] => part[kind] ?? [])) {
-      const { name, file = '' } = item as { name?: string; file?: string };
-      const holder = name === undefined || kind === 'rules' ? undefined : holders.get(name);
-      if (holder) setup.skipped.push({ path: file, cause: `The name "${name}" is taken by ${holder}.` });
-      else list.push(item);
-      if (name !== undefined && !holder) holders.set(name, file);
-    }
-  }
-  // The last match wins here, and in Claude Code the strictest, whichever file it is in.
-  setup.permissions.sort((left, right) => Action.options.indexOf(left.action) - Action.options.indexOf(right.action));
-  return setup;
 }

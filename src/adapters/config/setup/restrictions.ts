@@ -1,12 +1,12 @@
 // What an agent may use and do, from the fields that each tool has for it. What is not understood narrows.
 import { MCP_PREFIX } from '../../../engine/mcp/names';
 import { rulesOfClaude } from '../../../engine/permissions/claude-rules';
-import { isBlanket } from '../../../engine/permissions/patterns';
 import { agentName } from '../../../engine/setup/names';
 import { listOf } from '../../../engine/wording';
 import { Action, type Rule } from '../../../protocol/permissions';
 import type { Restrictions } from '../../../protocol/setup';
-import { type FrontMatter, flagOf, type Value } from './front-matter';
+import { type FrontMatter, flagOf, isMap, type Value } from './front-matter';
+import { type MapReader, rulesOfMap } from './permission-map';
 import type { Source } from './source';
 import { ALL_MCP, toolsNamed, toolsOfServer } from './tool-names';
 
@@ -146,26 +146,20 @@ class Reading {
       for (const item of value) {
         const { tool, pattern, action } = isMap(item) ? item : {};
         if (typeof tool === 'string')
-          this.addRules(tool, { [typeof pattern === 'string' ? pattern : '*']: action ?? '' });
+          this.addRules({ [tool]: { [typeof pattern === 'string' ? pattern : '*']: action ?? '' } });
         else this.narrowFor('permissions');
       }
-    } else if (isMap(value)) for (const [name, setting] of blanketFirst(value)) this.addRules(name, setting);
-    else if (Action.safeParse(value.toLowerCase()).success) this.addRules('*', value);
+    } else if (isMap(value) || (value && Action.safeParse(value.toLowerCase()).success)) this.addRules(value);
     else if (value) this.narrowFor('permission');
   }
 
-  private addRules(name: string, setting: Value): void {
-    const tools = name === '*' || name === 'external_directory' ? [name] : this.named(name);
-    for (const [pattern, written] of blanketFirst(isMap(setting) ? setting : { '*': setting })) {
-      const flag = flagOf(written);
-      const known = flag === undefined ? Action.safeParse(String(written).toLowerCase()).data : flag ? 'allow' : 'deny';
-      const action = known ?? 'deny';
-      if (!tools && action !== 'allow' && !(Array.isArray(written) && !written.length)) this.narrowFor(name);
-      if (tools && !known) this.notes.push(`The action for ${name} is not allow, ask or deny, so it is denied.`);
-      // A rule for `edit` holds for every tool that writes.
-      for (const tool of tools?.includes('edit') ? ['edit'] : (tools ?? []))
-        this.rules.push({ tool, action, ...(!isBlanket(pattern) && { pattern }) });
-    }
+  private addRules(map: Value): void {
+    const reader: MapReader = {
+      toolsNamed: (name) => this.named(name),
+      onUnknown: (name) => this.narrowFor(name),
+      onBadAction: (_name, remark) => this.notes.push(remark),
+    };
+    this.rules.push(...rulesOfMap(map, reader));
   }
 
   private readMode(): void {
@@ -178,16 +172,7 @@ class Reading {
   }
 }
 
-function isMap(value: Value | undefined): value is Record<string, Value> {
-  return typeof value === 'object' && !Array.isArray(value);
-}
-
-/** The last match wins, so a `*` at the end would silence the rest. Its author meant it for everything else. */
-function blanketFirst(map: Record<string, Value>): [string, Value][] {
-  return Object.entries(map).sort(([left], [right]) => Number(isBlanket(right)) - Number(isBlanket(left)));
-}
-
-function isDenied(rules: Rule[], tool: string): boolean {
+export function isDenied(rules: Rule[], tool: string): boolean {
   const names = ['*', tool, ...(tool === 'bash' ? [] : ['edit'])];
   const last = rules.findLast((rule) => names.includes(rule.tool) && (rule.action !== 'deny' || !rule.pattern));
   return last?.action === 'deny';

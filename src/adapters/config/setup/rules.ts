@@ -35,6 +35,12 @@ export const readRule: Reader = (source) => {
   return { rules: [rule] };
 };
 
+/** One that a config names. It is always sent, whatever its front matter says, but only if agents may read it. */
+export const readNamedRule: Reader = (source) => {
+  const { rules = [], skipped } = readRule(source);
+  return { skipped, rules: rules.map((rule) => ({ ...rule, scope: 'always', globs: [], isImported: true })) };
+};
+
 function scopeOf({ from, relative }: Source, front: FrontMatter, globs: string[]): RuleFile['scope'] {
   const always = front.flag('alwaysapply');
   if (always) return 'always';

@@ -30,12 +30,16 @@ export function serversAt(json: JsonSource, keys: JSONPath): McpDefinition[] {
   });
 }
 
-export const readServers: Reader = (source) => {
-  const json = new JsonSource(source);
+export function serversIn(json: JsonSource): McpDefinition[] {
   const keys = LIST_KEYS.filter((key) => json.at([key]) !== undefined).map((key) => [key]);
   // A `.mcp.json` may be the bare list.
-  const isBare = !keys.length && source.relative === '.mcp.json';
-  return { mcpServers: (isBare ? [[]] : keys).flatMap((path) => serversAt(json, path)), problems: json.problems };
+  const isBare = !keys.length && json.source.relative === '.mcp.json';
+  return (isBare ? [[]] : keys).flatMap((path) => serversAt(json, path));
+}
+
+export const readServers: Reader = (source) => {
+  const json = new JsonSource(source);
+  return { mcpServers: serversIn(json), problems: json.problems };
 };
 
 /** Claude Code keeps the user's servers, and those that they added for one folder, among its own state. */

@@ -4,11 +4,10 @@ import path from 'node:path';
 import { forApproval, hashOf, hooksIn, scriptsNamed } from '../../../engine/hooks/definitions';
 import { serverName } from '../../../engine/mcp/names';
 import { rulesOfClaude } from '../../../engine/permissions/claude-rules';
-import { BadLine, messageOf } from '../../../engine/problem';
+import { messageOf } from '../../../engine/problem';
 import type { Hook } from '../../../protocol/hooks';
 import { type Action, type Rule, Rules } from '../../../protocol/permissions';
 import { MEGABYTE } from '../../../protocol/settings';
-import { lineOfKey } from '../json-file';
 import { JsonSource } from './json-source';
 import { serversAt } from './servers';
 import type { Reader, Source } from './source';
@@ -36,11 +35,11 @@ export const readTuttiConfig: Reader = (source) => {
 
 /** What another root, or a folder above the open one, closes is closed from here too. */
 function narrowingRules(json: JsonSource): Rule[] {
-  const { file, text } = json.source;
+  const { file } = json.source;
   const { data: rules } = Rules.safeParse(json.at(['permissions']) ?? []);
   if (!rules) {
     const advice = '"permissions" must be a list like [{"tool": "read", "pattern": "private/", "action": "deny"}].';
-    throw new BadLine(file, lineOfKey(text, ['permissions']), advice);
+    throw json.fault(['permissions'], advice);
   }
   return rules.filter(({ action }) => action !== 'allow').map((rule) => ({ ...rule, source: file, shipped: true }));
 }
@@ -48,7 +47,7 @@ function narrowingRules(json: JsonSource): Rule[] {
 export const readClaudeSettings: Reader = (source) => {
   const json = new JsonSource(source);
   const { file, root, shipped } = source;
-  const switchedOff = textsAt(json, ['disabledMcpjsonServers']).map(serverName);
+  const switchedOff = json.texts(['disabledMcpjsonServers']).map(serverName);
   return {
     mcpServers: switchedOff.map((name) => ({ name, file, root, shipped, settings: { disabled: true }, inputs: [] })),
     hooks: json.at(['disableAllHooks']) === true ? [] : hooksOf(json),
@@ -56,10 +55,6 @@ export const readClaudeSettings: Reader = (source) => {
     problems: json.problems,
   };
 };
-
-function textsAt(json: JsonSource, keys: string[]): string[] {
-  return [json.at(keys) ?? []].flat().map(String);
-}
 
 function hooksOf(json: JsonSource): Hook[] {
   const { source } = json;
@@ -86,7 +81,7 @@ function permissionsOf(json: JsonSource): Rule[] {
   const base = shipped ? root : path.dirname(file);
   const source = shipped ? `.claude/${path.basename(file)}` : file;
   const read = (action: Action): { written: string; rules: Rule[] }[] => {
-    const all = textsAt(json, ['permissions', action]);
+    const all = json.texts(['permissions', action]);
     if (all.length > MOST_RULES) json.report(['permissions', action], `Only the first ${MOST_RULES} rules are read.`);
     return all.slice(0, MOST_RULES).flatMap((written, at) => {
       try {

@@ -2,6 +2,7 @@ import { fullName, MCP_PREFIX, serverName, serverOf } from '../../../engine/mcp/
 import { plain } from './front-matter';
 
 export const ALL_MCP = `${MCP_PREFIX}*`;
+const LONGEST_NAME = 100;
 const SEARCHING = ['glob', 'grep', 'language'];
 const EDITING = ['edit', 'rename', 'notebook'];
 
@@ -50,9 +51,17 @@ export function toolsNamed(written: string, isCopilot: boolean): string[] | unde
   if (set) return (member === '*' ? toolsNamed(set, true) : TOOLS.get(plain(member))) ?? [];
   if (written.startsWith(MCP_PREFIX)) return [serverOf(written) || written.endsWith('*') ? written : `${written}__*`];
 
-  // OpenCode writes all of a server's tools as `server_*`.
-  const [, server, tool = '*'] = /^(.+)\/([^/]+)$/.exec(written) ?? /^([\w-]+?)_?\*$/.exec(written) ?? [];
-  return server ? [tool === '*' ? toolsOfServer(server) : fullName(serverName(server), tool)] : undefined;
+  const [, server, tool] = /^(.+)\/([^/]+)$/.exec(written) ?? [];
+  if (server && tool) return [tool === '*' ? toolsOfServer(server) : fullName(serverName(server), tool)];
+  const [, start] = /^([\w-]+?)_?\*$/.exec(written) ?? [];
+  return start ? [...new Set([toolsOfServer(start), ...joinedMcpNames(written)])] : undefined;
+}
+
+/** OpenCode writes `server_tool` and `server_*`, so any of the underscores may be the one between the two. */
+export function joinedMcpNames(written: string): string[] {
+  return [...written.slice(0, LONGEST_NAME).matchAll(/_/g)].map(
+    ({ index }) => fullName(serverName(written.slice(0, index)), '') + written.slice(index + 1),
+  );
 }
 
 export function toolsOfServer(server: string): string {

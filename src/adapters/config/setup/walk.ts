@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { Problem } from '../../../engine/problem';
 import { statBehindLinks, statOf } from '../../node/disk';
-import type { Place } from './source';
+import type { Contents } from './source';
 
 const MOST_DEPTH = 6;
 const MOST_ENTRIES = 50_000;
@@ -19,8 +19,8 @@ export interface Found {
 
 /** Goes through the files of one place, in order of name. Links are followed, and no folder is entered twice. */
 export function walk(
-  base: string,
-  place: Place,
+  start: string,
+  place: Contents,
   onFile: (found: Found) => void,
   onFault: (file: string, error: unknown) => void,
 ): void {
@@ -54,6 +54,7 @@ export function walk(
 
   const enter = (folder: string, relative: string, real: string, depth: number): void => {
     if (!place.files || entered.has(real) || entries > MOST_ENTRIES) return;
+    if (depth && place.leadsOn && (depth > MOST_DEPTH || !place.leadsOn(relative))) return;
     if (depth > MOST_DEPTH) throw new Problem(`Folders are read to a depth of ${MOST_DEPTH}. Move its files up.`);
     entered.add(real);
     // Most skills are found with one look at the disk.
@@ -76,5 +77,5 @@ export function walk(
     }
   };
 
-  visit(path.join(base, place.path), '', undefined, 0);
+  visit(start, '', undefined, 0);
 }
