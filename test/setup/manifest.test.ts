@@ -17,7 +17,8 @@ function undescribed({ properties = {}, items, additionalProperties, anyOf = [] 
 
 test("the manual's tables have every command and no other, and every key", () => {
   const tables = read('docs/editor.md').split('\n## Commands\n')[1].split('\n## ')[0];
-  const rows = [...tables.matchAll(/^\| (?!Command |-)(.*?) *\| (.*?) *\|/gm)];
+  // Only a table of three columns has keys.
+  const rows = [...tables.matchAll(/^\| (?!Command |-)(.*?) *\|(?: (.*?) *\|(?=.*\|))?/gm)];
   const titles = contributes.commands.map(({ title }) => title);
   expect(rows.flatMap(([, names]) => names.split(', ')).sort()).toEqual(titles.sort());
   const keys = rows.flatMap(([, title, key]) => (key ? `${title}: ${key.toLowerCase()}` : []));

@@ -26,7 +26,7 @@ interface Step {
   valid: ValidCall | Problem;
 }
 
-/** A call whose edits have yet to land. */
+/** A call that has run, and whose result waits until its edits have landed. */
 interface Waiting {
   callId: string;
   valid?: Screened;
@@ -76,7 +76,7 @@ class Batch {
   private editsFailed = false;
 
   private readonly keeper: Keeper;
-  /** The calls that had run before an interruption. */
+  /** After an interruption, the calls that have run already and must not run again. */
   private readonly done = new Set<string>();
 
   constructor(
@@ -197,7 +197,7 @@ class Batch {
 
   /** Hooks see only the results of calls that ran. */
   private async finish(callId: string, ran: Screened | undefined, output: ToolOutput, status: Status): Promise<void> {
-    // It stays open for a resume.
+    // A call that a closing host cut short gets no result, so that a resume takes it up.
     if (status !== 'done' && wasInterrupted(this.run.signal)) throw this.run.signal.reason;
     const failed = status === 'failed';
     const result = ran && status !== 'refused' ? await afterCall(this.run, callId, ran, { ...output, failed }) : output;

@@ -28,9 +28,7 @@ export async function cautionFor(
     [...since.slice(-1), ...undos].some(({ after }) => sameContent(load(after, log.store.blobs), present)),
   );
   if (isAsLeft === false || since.some(({ before }) => !written.has(before?.blob))) authors.add('you');
-  return authors.size
-    ? [
-        `${first.label} was changed later by ${new Intl.ListFormat('en-GB').format(authors)}. That is kept, and may rely on what is reverted.`,
-      ]
-    : [];
+  if (!authors.size) return [];
+  const names = new Intl.ListFormat('en-GB').format(authors);
+  return [`${first.label} was changed later by ${names}. That is kept, and may rely on what is reverted.`];
 }

@@ -127,7 +127,8 @@ test.runIf(hasPowerShell)("Windows' walk ends a tree with its orphans, and spare
   ];
   const rows = table.map(
     ([id, parent, minute]) =>
-      `@{ ProcessId = 900000${id}; ParentProcessId = 900000${parent}; CreationDate = [DateTime]'${new Date(minute * 60_000).toISOString()}' }`,
+      `@{ ProcessId = 900000${id}; ParentProcessId = 900000${parent}; ` +
+      `CreationDate = [DateTime]'${new Date(minute * 60_000).toISOString()}' }`,
   );
   const system = `function Get-CimInstance { ${rows.join('; ')} }; function Stop-Process($Id) { "$Id" }`;
   const walk = endingOfTree(9_000_001, new Date(10 * 60_000));
