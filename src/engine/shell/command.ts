@@ -7,6 +7,8 @@ import { CONFINED_HINT } from './sandbox';
 
 /** The card shows only the last lines. */
 const LIVE_CHARACTERS = 2000;
+/** More than a full-screen program draws at once. */
+const EXAMINED_CHARACTERS = 10_000;
 /** How long a command may stay silent at a prompt, as a share of its time limit: ten seconds of the usual two minutes. */
 const PATIENCE = 1 / 12;
 
@@ -31,7 +33,7 @@ export function detailOf(
 }
 
 function lastOf(output: CommandOutput): string {
-  return output.text(Math.max(0, output.length - LIVE_CHARACTERS));
+  return output.text(Math.max(0, output.length - EXAMINED_CHARACTERS));
 }
 
 /** Runs a command in a work area, collecting what it prints, and says how it ended. */
