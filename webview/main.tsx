@@ -11,6 +11,10 @@ import { Tab } from './tab';
 const panel = new Panel(savedDrafts(), ask);
 effect(() => save({ drafts: panel.drafts.saved.value, chatId: panel.chat.value?.id }));
 effect(() => ask({ type: 'drafted', ...panel.drafts.own }));
+effect(() => {
+  const sessionId = panel.chat.value?.shownSession.value;
+  if (sessionId) ask({ type: 'watching', sessionId });
+});
 reportTouches();
 window.addEventListener('message', (event: MessageEvent<HostMessage>) => panel.receive(event.data));
 const root = document.getElementById('root') as HTMLElement;

@@ -1,3 +1,4 @@
+import type { BusEvent } from '../protocol/events';
 import type { HostMessage } from '../protocol/panel';
 import { MOST_UNDER_WAY } from '../protocol/receipts';
 import type { Chat } from './chat';
@@ -5,6 +6,10 @@ import { LiveView } from './session/live-view';
 
 /** Patches are gathered for about a frame. */
 const GATHER_MS = 16;
+/** Words that the user is reading go at once, if this long has passed since the last message. */
+const WATCHED_WORDS_MS = 10;
+/** Those of other agents go along with them, or after this long. */
+const UNWATCHED_WORDS_MS = 250;
 /** More than fill a screen. */
 const FIRST_ROWS = 200;
 /** So few that a page takes them in within a frame or two. */
@@ -15,6 +20,9 @@ export class ChatFeed {
   private live?: LiveView;
   private number = 0;
   private timer?: NodeJS.Timeout;
+  private dueAt = Infinity;
+  private sentAt = -Infinity;
+  private watched?: string;
   private lastReceived = 0;
 
   /**
@@ -34,7 +42,7 @@ export class ChatFeed {
       new LiveView(
         chat.log,
         () => choicesOf(chat),
-        () => this.sendPatchesSoon(),
+        (event) => this.sendPatchesIn(this.delayAfter(event)),
       );
     const view = this.live?.snapshot(this.reader === 'page' ? FIRST_ROWS : undefined);
     this.post({ type: 'snapshot', number: ++this.number, chat: view ?? null });
@@ -42,34 +50,58 @@ export class ChatFeed {
   }
 
   received(number: number): void {
+    const wasBehind = this.isBehind;
     this.lastReceived = Math.max(this.lastReceived, number);
-    this.sendPatchesSoon();
+    if (wasBehind) this.sendPatchesIn(0);
+  }
+
+  watch(sessionId: string): void {
+    this.watched = sessionId;
+    this.sendPatchesIn(0);
   }
 
   /** Sends nothing more until it is next shown a chat. */
   pause(): void {
     clearTimeout(this.timer);
-    this.timer = undefined;
+    this.dueAt = Infinity;
     this.live?.dispose();
     this.live = undefined;
   }
 
   sendEarlier(): void {
     this.live?.addEarlier(EARLIER_ROWS);
-    this.sendPatchesSoon();
+    this.sendPatchesIn(0);
   }
 
   sendOutput(rowId: string): void {
     this.post({ type: 'output', rowId, text: this.live?.outputOf(rowId) ?? '' });
   }
 
-  private sendPatchesSoon(): void {
-    this.timer ??= setTimeout(() => {
-      this.timer = undefined;
-      if (this.reader === 'page' && this.number - this.lastReceived >= MOST_UNDER_WAY) return;
-      const patches = this.live?.takePatches() ?? [];
-      if (patches.length) this.post({ type: 'patches', number: ++this.number, patches });
-    }, GATHER_MS);
+  private get isBehind(): boolean {
+    return this.reader === 'page' && this.number - this.lastReceived >= MOST_UNDER_WAY;
+  }
+
+  private delayAfter(event: BusEvent): number {
+    if (event.type !== 'reply.delta' || !this.watched) return GATHER_MS;
+    if (event.sessionId !== this.watched) return UNWATCHED_WORDS_MS;
+    return Math.max(0, this.sentAt + WATCHED_WORDS_MS - performance.now());
+  }
+
+  /** Unless they are due sooner. */
+  private sendPatchesIn(delay: number): void {
+    const dueAt = performance.now() + delay;
+    if (dueAt >= this.dueAt) return;
+    this.dueAt = dueAt;
+    clearTimeout(this.timer);
+    this.timer = setTimeout(() => this.sendPatches(), delay);
+  }
+
+  private sendPatches(): void {
+    this.dueAt = Infinity;
+    const patches = this.isBehind ? undefined : this.live?.takePatches();
+    if (!patches?.length) return;
+    this.sentAt = performance.now();
+    this.post({ type: 'patches', number: ++this.number, patches });
   }
 }
 

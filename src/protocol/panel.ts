@@ -20,6 +20,8 @@ export const PanelRequest = z.discriminatedUnion('type', [
   z.object({ type: z.literal('ready') }),
   /** The page has come as far as the patches of this number. */
   z.object({ type: z.literal('received'), number: z.number() }),
+  /** The agent whose transcript the page shows. */
+  z.object({ type: z.literal('watching'), sessionId: z.string() }),
   z.object({ type: z.literal('send'), ...message }),
   /** Sends the message once the work under way is done. */
   z.object({ type: z.literal('queue'), ...message }),

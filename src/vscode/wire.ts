@@ -12,7 +12,7 @@ import { pageOf } from './page';
 /** The requests that the wire does not answer itself. */
 export type ActionRequest = Exclude<
   PanelRequest,
-  { type: 'ready' | 'received' | 'loadOutput' | 'loadEarlier' | 'touched' | 'drafted' } | ComposerRequest
+  { type: 'ready' | 'received' | 'watching' | 'loadOutput' | 'loadEarlier' | 'touched' | 'drafted' } | ComposerRequest
 >;
 
 /** The host's end of a webview: it sends its chat as a snapshot and then as patches, and hands requests on. */
@@ -91,6 +91,7 @@ export abstract class Wire implements vscode.Disposable {
       this.sendAll();
       for (const held of this.held.splice(0)) this.post(held);
     } else if (request.type === 'received') this.feed.received(request.number);
+    else if (request.type === 'watching') this.feed.watch(request.sessionId);
     else if (request.type === 'loadOutput') this.feed.sendOutput(request.rowId);
     else if (request.type === 'loadEarlier') this.feed.sendEarlier();
     else if (request.type === 'drafted') this.draft = { text: request.text, chips: request.chips };

@@ -66,6 +66,25 @@ test('a page that falls behind is sent nothing more until it catches up, and the
   for (const id of ['a', 'b']) expect(rowsOf(panel, id)[0].text).toBe(id.repeat(100));
 });
 
+test('the words of the agent on screen are sent at once, and those of others go along', async () => {
+  const chat = (await setUp({})).startEngine().create();
+  vi.useFakeTimers();
+  onTestFinished(() => vi.useRealTimers());
+  const sent = [];
+  const feed = new ChatFeed(({ patches = [] }) => sent.push(...patches.map(({ row }) => row.text)), 'page');
+  feed.show(chat);
+  feed.watch('read');
+  vi.runOnlyPendingTimers();
+  const sentAfter = (sessionId, milliseconds) => {
+    chat.log.emit({ type: 'reply.delta', sessionId, index: 0, kind: 'text', text: sessionId });
+    vi.advanceTimersByTime(milliseconds);
+    return sent.splice(0);
+  };
+  expect(sentAfter('hidden', 100)).toEqual([]);
+  expect(sentAfter('read', 1)).toEqual(['hidden', 'read']);
+  expect(sentAfter('last', 1000)).toEqual(['last']);
+});
+
 test('a page gets the end of a long chat first, and the rest as it is by the time that it asks', async () => {
   const chat = (await setUp({})).startEngine().create();
   const live = new LiveView(

@@ -10,7 +10,7 @@ import { onFirstUse } from '../on-first-use';
 const SETTLES_MS = 1000;
 /** Highlighting more than this at once would hold up typing. */
 const LONGEST_HIGHLIGHTED = 20_000;
-const PIECE = /(?:[^\n]*\n|[^\n]+){1,20}/g;
+const PIECE = /(?:[^\n]*\n|[^\n]+){1,10}/g;
 
 const highlighter = onFirstUse(() => import('./highlight'));
 

@@ -37,7 +37,7 @@ export class LiveView {
   constructor(
     private readonly log: ChatLog,
     private readonly settings: () => ChatSettings,
-    onStale: () => void,
+    onStale: (event: BusEvent) => void,
   ) {
     let isLive = false;
     this.transcript = new Transcript(log.state.id, (patch) => isLive && this.add(patch));
@@ -46,7 +46,7 @@ export class LiveView {
     this.dispose = log.subscribe((event) => {
       this.transcript.apply(event);
       this.markStale(event);
-      onStale();
+      onStale(event);
     });
   }
 
