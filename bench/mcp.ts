@@ -5,7 +5,7 @@ import { median, report } from './support/figures';
 
 test('what 200 MCP tools add to a launch', async () => {
   const bare = await setUp();
-  const full = await setUp({ config: { mcpServers: { odd: awkward({ MANY: '195' }).server } } });
+  const full = await setUp({ config: { mcpServers: { odd: awkward({ MANY: '193' }).server } } });
   expect((await full.cli(['mcp', 'login', 'odd'])).stdout).toContain('200 tools');
   const launch = async ({ cli, model }) => {
     const start = performance.now();

@@ -39,7 +39,7 @@ async function dispatch({ command, prompt, options }: Arguments, chats: Chats, h
     case 'chat':
       return converse(chats, { model, effort, lead, sandbox, session });
     case 'run':
-      return runOnce(chats, await requestFrom(prompt), { model, effort, lead, sandbox, session, json });
+      return runOnce(chats, prompt, { model, effort, lead, sandbox, session, json });
     case 'resume':
       return resume(chats, session, json);
     case 'serve':
@@ -106,6 +106,8 @@ async function main(launcher: Launcher): Promise<number> {
     print(args.options.help ? USAGE : version);
     return 0;
   }
+  // Before any file is read, since what pipes into it may also change them.
+  if (args.command === 'run') args.prompt = await requestFrom(args.prompt);
   const { ports, home } = terminalPorts(process.cwd(), process.env, launcher.ripgrep);
   // Nothing starts on settings that cannot be read, except the command that says what is wrong with them.
   if (args.command !== 'inspect') ports.settings();

@@ -61,10 +61,10 @@ export async function seeThrough(
   }
 }
 
-/** `tutti run` */
+/** `tutti run`, whose request is older than anything that this process has read. */
 export async function runOnce(chats: Chats, prompt: string, options: TalkOptions): Promise<number> {
   const chat = await chatFor(chats, options);
-  return seeThrough(chats, chat, () => chat.send(prompt), options.json);
+  return seeThrough(chats, chat, () => chat.send(prompt, [], { isSetupFresh: true }), options.json);
 }
 
 /** `tutti`. At a terminal the user types while the agents work; piped lines are taken one after another. */

@@ -165,12 +165,12 @@ export class Chat {
   }
 
   /** Resolves when the lead, or the specialist that the text addresses, has answered. Background tasks may go on. */
-  async send(text: string, chips: readonly Chip[] = []): Promise<RunResult> {
+  async send(text: string, chips: readonly Chip[] = [], { isSetupFresh = false } = {}): Promise<RunResult> {
     checkMessage(text, chips);
     const { log, host, id } = this;
     const { tree } = this.parts;
     if (tree.signal.aborted) await tree.idle();
-    host.ports.setup.refresh();
+    if (!isSetupFresh) host.ports.setup.refresh();
     if (!this.choices().model) throw host.models.noModel();
     const [isCompact, focus = ''] = /^\s*\/compact(?:\s+(.*))?$/is.exec(text) ?? [];
     if (isCompact && this.isEmpty) throw new Problem('There is nothing to compact yet.');

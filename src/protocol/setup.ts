@@ -57,7 +57,8 @@ export interface AgentFile extends Named, ModelWish, Restrictions {
   maxSteps?: number;
   /** Skills that it starts with. */
   skills: string[];
-  prompt: string;
+  /** It may be read from the file when it is first asked for, which can throw. */
+  readonly prompt: string;
 }
 
 export interface Prompted extends Named, ModelWish {
@@ -73,6 +74,8 @@ export interface Prompted extends Named, ModelWish {
 }
 
 export interface SkillFile extends Prompted {
+  /** As an agent's `prompt`, it may be read only now. */
+  readonly text: string;
   /** Holds its side files. */
   folder: string;
   forAgents: boolean;

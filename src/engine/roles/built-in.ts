@@ -30,7 +30,8 @@ export interface RoleRecord {
   maxSteps: number;
   budget?: Budget;
   capabilities: Capabilities;
-  prompt: string;
+  /** That of an agent from a file is in its `origin`. */
+  prompt?: string;
   /** Skills that it starts with. */
   skills?: readonly string[];
   /** As a child it runs on the lead's model, unless the user chose another for it. */

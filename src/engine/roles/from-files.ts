@@ -37,7 +37,7 @@ function withAgentRules(record: Wished, { agentRules = [] }: Settings): Wished {
 }
 
 function recordOf(agent: AgentFile, settings: Settings): Wished {
-  const { name, mode, description, rights, permissions, tools, delegates, prompt, skills, aliases } = agent;
+  const { name, mode, description, rights, permissions, tools, delegates, skills, aliases } = agent;
   const { model, category } = wishedModel(agent, settings);
   return {
     summary: description,
@@ -46,6 +46,6 @@ function recordOf(agent: AgentFile, settings: Settings): Wished {
     maxSteps: agent.maxSteps ?? MOST_STEPS[mode],
     capabilities: { takes: [description], produces: aliases, needs: 'read', notFor: [] },
     origin: agent,
-    ...{ name, mode, rights, permissions, tools, delegates, prompt, skills, model },
+    ...{ name, mode, rights, permissions, tools, delegates, skills, model },
   };
 }

@@ -29,7 +29,7 @@ export function instructionsFor(
 ): string {
   const family = FAMILIES.find(([pattern]) => pattern.test(model))?.[1] ?? '';
   const sections = [
-    role.prompt,
+    role.origin?.prompt ?? role.prompt ?? '',
     ...(callable.length ? [delegating, delegationTable(callable, settings, priceClassOf)] : []),
     depth === 0 ? `${family.trim()} ${leading}` : reporting,
   ];

@@ -83,8 +83,11 @@ function permissionEntries(all: Rule[]): Entry[] {
   });
 }
 
-function promptEntry({ file, text: _text, ...fields }: Prompted): Entry {
-  return { ...fields, source: file, about: clip(fields.description, LONGEST_ABOUT) };
+function promptEntry(prompted: Prompted): Entry {
+  const { name, file, description } = prompted;
+  const keys = (Object.keys(prompted) as (keyof Prompted)[]).filter((key) => key !== 'file' && key !== 'text');
+  const fields = Object.fromEntries(keys.map((key) => [key, prompted[key]]));
+  return { ...fields, name, source: file, about: clip(description, LONGEST_ABOUT) };
 }
 
 function withRoute(agent: Entry, routes: RoleRoute[]): Entry {

@@ -1,3 +1,4 @@
+import fs from 'node:fs';
 import fc from 'fast-check';
 import { dump } from 'js-yaml';
 import { describe, expect, test } from 'vitest';
@@ -63,6 +64,23 @@ describe('front matter', () => {
     }));
     expect(first).toMatchObject({ description: 'Café', rights: 'read', category: 'quick' });
     expect(others).toEqual(saved.map(() => first));
+  });
+
+  test('a long body is read when it is wanted, whole, and never through a link that has come since', () => {
+    const body = 'Café. '.repeat(1000).trim();
+    const { agents, skills, project } = load({
+      '.claude/agents/a.md': markdown('description: Short', body).replaceAll('\n', '\r\n'),
+      '.claude/agents/b.md': markdown(`description: ${body.slice(0, 3000)}\ntools: Read`, body),
+      '.claude/skills/c/SKILL.md': markdown('description: Changed', body),
+      '.claude/skills/d/SKILL.md': markdown('description: Replaced', body),
+      '.env': 'KEY=1',
+    });
+    expect(agents).toMatchObject([{ prompt: body }, { prompt: body, rights: 'read' }]);
+    project.write('.claude/skills/c/SKILL.md', markdown('description: Changed', 'New.'));
+    expect(skills[0].text).toBe('New.');
+    fs.rmSync(skills[1].file);
+    fs.symlinkSync(project.at('.env'), skills[1].file);
+    expect(() => skills[1].text).toThrow('is no longer there');
   });
 
   test('files without front matter, or with a hint that is not YAML, load', () => {

@@ -1,5 +1,5 @@
 import { slug } from '../../../engine/setup/names';
-import { ruleText } from '../../../protocol/permissions';
+import { type Rule, ruleText } from '../../../protocol/permissions';
 import type { AgentFile } from '../../../protocol/setup';
 import { FrontMatter } from './front-matter';
 import { modelWishOf, namedBy } from './names';
@@ -9,10 +9,10 @@ import type { Reader, Source } from './source';
 const NOT_READ = ['hooks', 'mcpservers', 'handoffs'];
 
 export const readAgent: Reader = (source) => {
-  const { file, relative, from, text } = source;
-  const front = new FrontMatter(file, text);
+  const { file, relative, from, text, wholeText } = source;
+  const front = new FrontMatter(file, text, wholeText);
   if (front.flag('disable') || front.flag('disabled')) return { skipped: [{ path: file, cause: 'It is disabled.' }] };
-  if (!front.body && !front.has('description')) return { skipped: [{ path: file, cause: 'It has no text.' }] };
+  if (!front.has('description') && !front.body) return { skipped: [{ path: file, cause: 'It has no text.' }] };
 
   const stem = relative.replace(/^.*\/|(\.agent|\.chatmode)?\.md$/gi, '');
   const written = front.word('name');
@@ -28,12 +28,15 @@ export const readAgent: Reader = (source) => {
     mode,
     maxSteps: Number.isInteger(steps) && steps > 0 ? steps : undefined,
     skills: front.list('skills').map(slug),
-    prompt: front.body || named.description,
+    get prompt(): string {
+      return front.body || named.description;
+    },
     ...named,
     ...modelWishOf(front, notes),
     ...restrictions,
   };
-  return { agents: [withTrustedRules(agent, source)] };
+  if (agent.permissions.length) agent.permissions = trustedRules(agent, source);
+  return { agents: [agent] };
 };
 
 function modeOf({ from }: Source, front: FrontMatter): AgentFile['mode'] {
@@ -45,13 +48,12 @@ function modeOf({ from }: Source, front: FrontMatter): AgentFile['mode'] {
 }
 
 /** A child is held to its parent's rules as well, so only a lead's own can widen anything. */
-function withTrustedRules(agent: AgentFile, { file, trust, shipped: isShipped }: Source): AgentFile {
-  if (!agent.permissions.length) return agent;
+function trustedRules(agent: AgentFile, { file, trust, shipped: isShipped }: Source): Rule[] {
   const shipped = isShipped && agent.mode !== 'subagent';
   const widens = shipped && agent.permissions.some(({ action }) => action === 'allow');
   const effect = `lets the agent ${agent.name} act without asking you`;
   const content = agent.permissions.map(ruleText).join('\n');
   const mayAllow = !widens || trust.admits({ file, part: 'permission', effect, content });
   const rules = agent.permissions.filter(({ action }) => mayAllow || action !== 'allow');
-  return { ...agent, permissions: rules.map((rule) => ({ ...rule, source: `the agent ${agent.name}`, shipped })) };
+  return rules.map((rule) => ({ ...rule, source: `the agent ${agent.name}`, shipped }));
 }

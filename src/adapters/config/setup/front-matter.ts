@@ -36,18 +36,24 @@ interface Entry {
  * matches however it was written.
  */
 export class FrontMatter {
-  readonly body: string;
   private readonly bodyStart: number;
+  private knownBody?: string;
   private readonly entries = new Map<string, Entry>();
 
   constructor(
     private readonly file: string,
     private readonly text: string,
+    private readonly wholeText?: () => string,
   ) {
-    const start = this.readHead(text);
-    const body = text.slice(start).trimStart();
-    this.bodyStart = text.length - body.length;
-    this.body = body.trimEnd();
+    this.bodyStart = text.length - text.slice(this.readHead(text)).trimStart().length;
+  }
+
+  /** It may have to be read first, which can throw a `Problem`. From then on it stays the same. */
+  get body(): string {
+    this.knownBody ??= this.wholeText
+      ? new FrontMatter(this.file, this.wholeText()).body
+      : this.text.slice(this.bodyStart).trimEnd();
+    return this.knownBody;
   }
 
   get bodyLine(): number {
@@ -163,6 +169,11 @@ export class FrontMatter {
       } else if (open) open.raw += `\n${line}`;
     }
   }
+}
+
+/** Whether the start of a file is sure to hold all of its fields. */
+export function holdsAllFields(start: string): boolean {
+  return start.startsWith('---\n') && start.includes('\n---\n') && !start.includes('\0');
 }
 
 export function isMap(value: Value | undefined): value is Record<string, Value> {

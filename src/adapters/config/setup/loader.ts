@@ -7,7 +7,8 @@ import { BadLine, messageOf, Problem } from '../../../engine/problem';
 import type { Setup } from '../../../protocol/setup';
 import { statBehindLinks } from '../../node/disk';
 import { topOfRepository } from '../../node/repository';
-import { readText } from '../text';
+import { readStart, readText } from '../text';
+import { holdsAllFields } from './front-matter';
 import { merged } from './merged';
 import { PLACES } from './places';
 import type { Base, Contents, NamedPlace, Part, Place, Source } from './source';
@@ -163,7 +164,9 @@ export class SetupLoader implements SetupFiles {
     let text: string | undefined;
     try {
       const root = top ? folder : this.roots[0].path;
-      text = readText(real, stat, place.mostMb);
+      const start = place.isLazy ? readStart(real, stat) : undefined;
+      const isEnough = start !== undefined && holdsAllFields(start);
+      text = isEnough ? start : readText(real, stat, place.mostMb);
       return place.read({
         file,
         real,
@@ -173,6 +176,7 @@ export class SetupLoader implements SetupFiles {
         root,
         isMain: root === this.roots[0].path,
         text,
+        wholeText: isEnough ? () => readAgain(real) : undefined,
         trust,
         dependOn,
         textOf: (other) => this.textOf(other, file, top, dependOn),
@@ -192,6 +196,13 @@ export class SetupLoader implements SetupFiles {
       throw new Problem(`It takes in ${real}, which waits for your approval.`);
     return readText(real, stat);
   }
+}
+
+/** Only where it was found, since a link that has come since has not been looked into. */
+function readAgain(file: string): string {
+  const stat = statBehindLinks(file);
+  if (!stat || fs.realpathSync.native(file) !== file) throw new Problem(`${file} is no longer there.`);
+  return readText(file, stat);
 }
 
 function siteOf(place: Place, folder: string, top?: string): Site {

@@ -69,7 +69,8 @@ function rowsIn(wanted: string[], files: RegExp): Row[] {
 }
 
 function placesOf(rows: Row[], read: Reader, nests = false): Place[] {
-  return rows.map(([from, base, path, files]) => ({ from, base, path, files, read, nests }));
+  const isLazy = read === readAgent || read === readSkill;
+  return rows.map(([from, base, path, files]) => ({ from, base, path, files, read, nests, isLazy }));
 }
 
 export const MARKDOWN_PLACES: readonly Place[] = [

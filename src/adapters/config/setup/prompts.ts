@@ -5,7 +5,7 @@ import { rulesOfClaude } from '../../../engine/permissions/claude-rules';
 import { agentName } from '../../../engine/setup/names';
 import { inlineCommands } from '../../../engine/setup/template';
 import { type Rule, ruleText } from '../../../protocol/permissions';
-import type { Prompted } from '../../../protocol/setup';
+import type { Prompted, SkillFile } from '../../../protocol/setup';
 import { FrontMatter } from './front-matter';
 import { modelWishOf, namedBy } from './names';
 import { restrictionsOf, toolEntries } from './restrictions';
@@ -20,19 +20,28 @@ export const readCommand: Reader = (source) => {
   if (!front.body) return { skipped: [{ path: file, cause: 'It has no text.' }] };
   const steps = relative.replace(/(\.prompt)?\.md$/i, '').split('/');
   const names = [steps.join(':'), steps.at(-1) ?? '', front.word('name')];
-  return { commands: [promptedOf(source, front, names)] };
+  return { commands: [{ text: front.body, ...promptedOf(source, front, names) }] };
 };
 
 export const readSkill: Reader = (source) => {
-  const { file, relative, text } = source;
-  const front = new FrontMatter(file, text);
-  const skill = promptedOf(source, front, [front.word('name'), relative.split('/').at(-2) ?? '']);
+  const { file, relative, text, wholeText } = source;
+  const front = new FrontMatter(file, text, wholeText);
+  const prompted = promptedOf(source, front, [front.word('name'), relative.split('/').at(-2) ?? '']);
   const forAgents = !front.flag('disablemodelinvocation');
   const folder = path.dirname(/^skill\.md$/i.test(path.basename(source.real)) ? source.real : file);
-  return { skills: [{ folder, forAgents, forUser: front.flag('userinvocable') !== false, ...skill }] };
+  const skill: SkillFile = {
+    folder,
+    forAgents,
+    forUser: front.flag('userinvocable') !== false,
+    get text(): string {
+      return front.body;
+    },
+    ...prompted,
+  };
+  return { skills: [skill] };
 };
 
-function promptedOf(source: Source, front: FrontMatter, names: string[]): Prompted {
+function promptedOf(source: Source, front: FrontMatter, names: string[]): Omit<Prompted, 'text'> {
   const named = namedBy(source, front, names);
   const isCopilot = source.from === 'copilot';
   const agent = agentName(front.word('agent') || (isCopilot ? front.word('mode') : ''));
@@ -45,7 +54,6 @@ function promptedOf(source: Source, front: FrontMatter, names: string[]): Prompt
     isTask: front.flag('subtask') ?? front.word('context') === 'fork',
     restrictions: restrictions && onlyAsks ? { ...restrictions, rights: 'read' } : restrictions,
     allowed: allowedShell(source, front),
-    text: front.body,
     ...named,
     ...modelWishOf(front, named.notes),
   };

@@ -17,6 +17,8 @@ export interface Source {
   isMain: boolean;
   /** Without a byte-order mark, and with plain line feeds. */
   text: string;
+  /** There if `text` is only the file's start, with all of its front matter. Reads the file as it is now. */
+  wholeText?(): string;
   trust: Trust;
   /** Has this file read again whenever that one changes. */
   dependOn(file: string): void;
@@ -53,6 +55,8 @@ export interface Place {
   nests?: boolean;
   /** For a file that a program fills, and that may be past the usual size. */
   mostMb?: number;
+  /** There may be hundreds of its files, and the body of each is wanted only once it is used. */
+  isLazy?: boolean;
   /** It may hold rules and hooks that hold agents back. */
   guards?: boolean;
   read: Reader;
