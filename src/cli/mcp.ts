@@ -73,7 +73,7 @@ export async function manageServers({ mcp }: Host, words: string, readsInput = f
   typed = lines?.[Symbol.asyncIterator]();
   try {
     await server.stop();
-    await server.signIn(controller.signal);
+    await server.signIn(controller.signal, undefined, { evenForCalls: true });
   } finally {
     typed = undefined;
     lines?.close();

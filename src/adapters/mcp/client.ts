@@ -154,6 +154,11 @@ class Connection implements McpConnection {
     });
   }
 
+  async requireAccount(signal: AbortSignal): Promise<void> {
+    const { account } = this;
+    if (account && !(await account.tokens()) && (await account.isOffered(signal))) throw this.signInTo(account);
+  }
+
   async close(): Promise<void> {
     const { transport } = this;
     if (transport instanceof HttpTransport)
@@ -168,8 +173,7 @@ class Connection implements McpConnection {
     if (signal.aborted) return signal.reason;
     if (error instanceof Problem) return error;
     if (program?.ending) return new Problem(program.ending);
-    if (account && this.wantsAccount)
-      return new NeedsUser('needs you to sign in.', (waiting) => account.signIn(parts.browser, waiting));
+    if (account && this.wantsAccount) return this.signInTo(account);
     const { code } = error as { code?: unknown };
     if (code === STREAM_ENDED || code === SdkErrorCode.ConnectionClosed)
       return new Problem('broke off the connection before it answered.');
@@ -182,6 +186,10 @@ class Connection implements McpConnection {
     if (status >= 400) return new Problem(`answered with HTTP status ${status}.`);
     const cause = error instanceof Error && error.cause instanceof Error ? ` (${error.cause.message})` : '';
     return new Problem(`failed: ${messageOf(error)}${cause}.`);
+  }
+
+  private signInTo(account: Account): NeedsUser {
+    return new NeedsUser('needs you to sign in.', (waiting) => account.signIn(this.parts.browser, waiting));
   }
 
   private async request<Result>(

@@ -5,6 +5,7 @@ import type { AddressInfo } from 'node:net';
 import {
   auth,
   computeScopeUnion,
+  discoverOAuthProtectedResourceMetadata,
   type extractWWWAuthenticateParams,
   type FetchLike,
   type OAuthClientMetadata,
@@ -16,11 +17,12 @@ import {
 } from '@modelcontextprotocol/client';
 import type { Secrets } from '../../engine/ports/mcp';
 import { messageOf, Problem } from '../../engine/problem';
+import { withTimeLimit } from '../../engine/stopping';
 import { Turns } from '../../engine/turns';
 import type { OAuthSettings } from '../../protocol/mcp';
 import { accountKey, type Browser } from './account';
 
-const RENEWAL_MS = 30_000;
+const AUTHORITY_MS = 30_000;
 
 type Challenge = ReturnType<typeof extractWWWAuthenticateParams>;
 
@@ -116,9 +118,19 @@ export class Account implements OAuthClientProvider {
       const tokens = await this.tokens();
       if (tokens && `Bearer ${tokens.access_token}` !== refused) return;
       // Without a token to renew, the client would register itself before the user has agreed to sign in.
-      if (!tokens?.refresh_token || (await auth(this, this.options(AbortSignal.timeout(RENEWAL_MS)))) !== 'AUTHORIZED')
+      if (
+        !tokens?.refresh_token ||
+        (await auth(this, this.options(AbortSignal.timeout(AUTHORITY_MS)))) !== 'AUTHORIZED'
+      )
         throw new UnauthorizedError();
     });
+  }
+
+  /** Whether the server says, unasked, where to sign in. */
+  isOffered(signal: AbortSignal): Promise<boolean> {
+    return withTimeLimit(AUTHORITY_MS, signal, (limited) =>
+      discoverOAuthProtectedResourceMetadata(this.url, {}, this.options(limited).fetchFn),
+    ).then(Boolean, () => false);
   }
 
   /** Takes the user through the server's own page. What was stored stays as it is unless that succeeds. */

@@ -86,12 +86,14 @@ export class McpServer implements ToolSource {
     }
   }
 
-  /** Starts it, and takes the user through whatever it needs of them. */
-  async signIn(signal: AbortSignal, need?: NeedsUser): Promise<void> {
+  /** Starts it, and takes the user through whatever it needs of them; with `evenForCalls`, what it would need later. */
+  async signIn(signal: AbortSignal, need?: NeedsUser, { evenForCalls = false } = {}): Promise<void> {
     for (const met = new Set<string>(); ; ) {
       try {
         if (need) await this.meet(need, signal);
-        return await this.use(signal, async () => {});
+        return await this.use(signal, async (connection) =>
+          evenForCalls ? connection.requireAccount?.(signal) : undefined,
+        );
       } catch (error) {
         if (!(error instanceof NeedsUser) || met.has(error.message)) throw error;
         met.add(error.message);

@@ -8,6 +8,8 @@ export interface McpConnection {
   /** One resource, or without an address the list of them all. */
   resource(uri: string | undefined, signal: AbortSignal): Promise<McpContent[]>;
   prompt(name: string, values: Record<string, string>, signal: AbortSignal): Promise<McpContent[]>;
+  /** Fails as a request that needs the user to sign in does, if the server has accounts and they have not. */
+  requireAccount?(signal: AbortSignal): Promise<void>;
   /** Resolves once no process of the server is left. */
   close(): Promise<void>;
 }

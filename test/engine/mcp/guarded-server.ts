@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import http from 'node:http';
 import { onTestFinished } from 'vitest';
 
-export async function startGuardedServer({ signInPage = undefined } = {}) {
+export async function startGuardedServer({ signInPage = undefined, guardsOnlyCalls = false } = {}) {
   const server = {
     url: '',
     /** The access token that works now. A test expires it by changing this. */
@@ -29,7 +29,8 @@ export async function startGuardedServer({ signInPage = undefined } = {}) {
 
     if (pathname === '/moved') return response.writeHead(307, { location: '/mcp' }).end();
     if (pathname !== '/mcp') server.toldAuthority.push(...Object.keys(request.headers));
-    if (pathname === '/about') return json({ resource: origin, authorization_servers: [origin] });
+    if (pathname === '/about' || (guardsOnlyCalls && pathname.includes('oauth-protected-resource')))
+      return json({ resource: origin, authorization_servers: [origin] });
     if (pathname === '/.well-known/oauth-authorization-server') {
       return json({
         issuer: origin,
@@ -64,7 +65,8 @@ export async function startGuardedServer({ signInPage = undefined } = {}) {
     if (pathname !== '/mcp') return response.writeHead(404).end();
 
     server.headers.push(request.headers);
-    if (request.headers.authorization !== `Bearer ${server.valid}`)
+    const isGuarded = !guardsOnlyCalls || body.includes('tools/call');
+    if (isGuarded && request.headers.authorization !== `Bearer ${server.valid}`)
       return response.writeHead(401, { 'www-authenticate': `Bearer resource_metadata="${origin}/about"` }).end();
     if (request.method !== 'POST') return response.writeHead(405).end();
     const { id, method, params } = JSON.parse(body);

@@ -123,7 +123,7 @@ test('an input is asked for once, and kept out of the chat', async () => {
 });
 
 test('in the terminal, mcp login takes a value and signs in, a run uses that, and logout forgets it', async () => {
-  const server = await startGuardedServer();
+  const server = await startGuardedServer({ guardsOnlyCalls: true });
   const browser = path.join(scratchFolder(), 'browser');
   fs.writeFileSync(browser, `#!${process.execPath}\nfetch(process.argv[2]);`, { mode: 0o755 });
   const { cli, model } = await setUp({

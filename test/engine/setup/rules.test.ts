@@ -1,5 +1,6 @@
 import fs from 'node:fs';
 import { expect, test } from 'vitest';
+import { SetupLoader } from '../../../src/adapters/config/setup/loader';
 import { terminalPorts } from '../../../src/cli/terminal-host';
 import { call, calls } from '../../support/model-server';
 import { makeProject, scratchFolder } from '../../support/project';
@@ -134,4 +135,15 @@ test('imports are followed, but not to a file that would need approval', async (
     { path: project.at('CLAUDE.md'), line: 4, cause: expect.stringContaining('outside the workspace') },
   ]);
   expect(skipped[0].path).toBe(project.at('.cursorrules'));
+});
+
+test('with two folders open, the rules of both are sent', async () => {
+  const second = makeProject({ 'CLAUDE.md': 'SECOND' });
+  const ports = ({ roots: [first], trust }) => {
+    const roots = [first, { name: 'second', path: second.root }];
+    return { roots, setup: new SetupLoader(roots, {}, trust) };
+  };
+  const { chat, model } = await startChat({ files: { 'AGENTS.md': 'FIRST' }, ports });
+  await chat.send('Hello.');
+  expect(model.requests[0].userText).toMatch(/second\/CLAUDE\.md.*SECOND.*FIRST/s);
 });
