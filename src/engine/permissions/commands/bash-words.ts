@@ -6,6 +6,8 @@ import type { Surroundings } from './surroundings';
 import { expandWildcards, hasWildcards, mask, unmask } from './wildcards';
 
 const BARE = /^(?!#)(?:[^\s\\'"`$;&|<>()]|\\[^\n])+$/;
+/** A substitution that prints only a number. */
+const COUNT = /^\$\((?:[^;&#\n|]+(?<!\\)\| ?wc -[lcw]|wc -[lcw] < ?[\w./-]+)\)$/;
 const MOST_BRACES = 8;
 
 interface WordSetting {
@@ -22,6 +24,8 @@ export class Words {
   unclear?: string;
   /** A word holds what another command prints. */
   holdsOutput = false;
+  /** Bash would expand any wildcards in that output. */
+  expandsOutput = false;
   readonly wholeFolders: string[] = [];
   readonly listed = new Set<string>();
 
@@ -102,6 +106,7 @@ export class Words {
         if (node.type === 'process_substitution') return '/dev/fd/63';
         if (printed !== undefined && (isQuoted || staysOneWord(printed))) return mask(printed);
         this.holdsOutput = true;
+        this.expandsOutput ||= !isQuoted && !COUNT.test(text);
         return mask(text);
       }
       case 'ansi_c_string':

@@ -212,7 +212,7 @@ export class BashScript {
     }
     if (made.words.length > LIMITS.words) throw new NotUnderstood(TOO_LARGE);
     const { holdsOutput, wholeFolders } = expander;
-    const isOnlyPrinted = made.words[0] === 'echo' && !made.assignments.length;
+    const isOnlyPrinted = made.words[0] === 'echo' && !made.assignments.length && !expander.expandsOutput;
     const isKnownEnough = isOnlyPrinted || comparesWithBase(this.textOf(node), trailing);
     const unclear =
       expander.unclear ?? (holdsOutput && !isKnownEnough ? 'It uses what another command prints.' : undefined);
@@ -235,6 +235,8 @@ export class BashScript {
   }
 
   private async redirect(node: SyntaxNode, expander: Words, made: Made): Promise<void> {
+    // `{NAME}<FILE` sets a variable.
+    expect(this.source[node.start - 1] !== '}');
     if (isHereDocument(node)) {
       if (hereDocument(this.source, node) !== undefined) return;
       expander.unclear ??= 'The shell would expand its here-document.';

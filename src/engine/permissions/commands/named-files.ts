@@ -40,7 +40,8 @@ export async function withFiles(
 }
 
 async function printedBy(around: Surroundings, source: Invocation | undefined): Promise<string[] | undefined> {
-  if (!source || /[>&]&|&>|</.test(source.text)) return undefined;
+  // A redirect could bring other input, or send error messages down the pipe.
+  if (!source || /[<>]/.test(source.text.replace(/ 2> ?\/dev\/null$/, ''))) return undefined;
   const [program, ...rest] = source.words;
   if (KEEPS_LINES.test(source.words.join(' '))) {
     return source.pipedFrom?.words.includes('-print0') ? undefined : printedBy(around, source.pipedFrom);
@@ -57,7 +58,9 @@ async function printedBy(around: Surroundings, source: Invocation | undefined): 
   const [folder] = source.folders;
   const isListing = program === 'git' && rest[0] === 'ls-files' && !rest.some((word) => word.startsWith('-'));
   if (!isListing || !folder || !isPlain(source)) return undefined;
-  return around.trackedIn(folder, rest.slice(1));
+  const tracked = await around.trackedIn(folder, rest.slice(1));
+  // The list is also empty if git could not be asked.
+  return tracked?.length ? tracked : undefined;
 }
 
 function isPlain({ unclear, assignments, folders }: Invocation): boolean {
@@ -77,10 +80,11 @@ async function foundBy(around: Surroundings, find: Invocation): Promise<string[]
   const waiting = starts.map((path) => ({ path, isFolder: true }));
   for (const { path, isFolder } of waiting) {
     if (tests.admits(around.path.basename(path))) found.push(path);
-    if (!isFolder || tests.skips(path)) continue;
+    const stem = path.replace(/\/$/, '');
+    if (!isFolder || tests.skips(stem)) continue;
     const entries = await around.list(await locate(around, folder, path)).catch(() => []);
     if (waiting.length + entries.length > MOST_VISITED) return undefined;
-    waiting.push(...entries.map(({ name, isFolder }) => ({ path: `${path.replace(/\/$/, '')}/${name}`, isFolder })));
+    waiting.push(...entries.map(({ name, isFolder }) => ({ path: `${stem}/${name}`, isFolder })));
   }
   return found;
 }

@@ -144,9 +144,9 @@ function fd(words: string[]): Doing {
 }
 
 /** Only to list an archive. With a colon in its name, tar would look for it on another machine. */
-function archive(listing: RegExp): Program {
-  return (words) =>
-    words.length === 2 && listing.test(words.join(' ')) ? { onlyReads: true, reads: words.slice(1) } : {};
+function archive(listing: RegExp, name: RegExp): Program {
+  return ([options = '', file = '', ...more]) =>
+    listing.test(options) && name.test(file) && !more.length ? { onlyReads: true, reads: [file] } : {};
 }
 
 /** `-v` and the comparisons of numbers evaluate their operand, which can run a command. */
@@ -197,8 +197,8 @@ export const READERS: Record<string, Program> = {
   'grep egrep fgrep': grep,
   rg: ripgrep,
   'fd fdfind': fd,
-  tar: archive(/^-?[vzjJ]*t[vzjJ]*f [^:-][^:]*$/),
-  unzip: archive(/^-l [^*?[-][^*?[]*$/),
+  tar: archive(/^-?[vzjJ]*t[vzjJ]*f$/, /^[^:-][^:]*$/),
+  unzip: archive(/^-l$/, /^[^*?[-][^*?[]*$/),
   zcat: reader('', 'reads'),
   'test [': test,
   sed,
