@@ -1,6 +1,7 @@
 import type { RunResult } from '../engine/agent/run';
 import type { Chat } from '../engine/chat';
 import { ENDINGS } from '../engine/session/endings';
+import { listOf } from '../engine/wording';
 import type { Outcome } from '../protocol/events';
 import { spending } from '../protocol/spending';
 import { tell } from './output';
@@ -22,6 +23,12 @@ export function tellEnding({ outcome, failure }: RunResult): number {
   if (failure) tell(failure.message, 'red');
   else if (ending) tell(ending, 'yellow');
   return EXIT_CODES[outcome];
+}
+
+/** Names the files that were changed after the journal's first `earlier` changes. */
+export function tellChanges({ log }: Chat, earlier: number): void {
+  const labels = [...new Set(log.state.journal.changes.slice(earlier).map(({ label }) => label))];
+  if (labels.length) tell(`Changed: ${listOf(labels, 10)}. See tutti changes, or undo with tutti revert.`, 'dim');
 }
 
 export function tellSpending({ log }: Chat): void {

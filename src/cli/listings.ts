@@ -3,6 +3,7 @@ import { partsOf } from '../engine/changes/parts';
 import type { Chat } from '../engine/chat';
 import type { Chats } from '../engine/chats';
 import { Problem } from '../engine/problem';
+import { agentLabel } from './agent-tree';
 import { print, printJson, printTable, tell } from './output';
 
 export async function latestChat(chats: Chats): Promise<Chat | undefined> {
@@ -37,14 +38,16 @@ export async function listChanges(chat: Chat | undefined, json: boolean): Promis
   if (chat) await chat.pending.keepCommitted().catch(() => {});
   const changes = chat ? standingChanges(chat) : [];
   if (json) printJson(changes);
-  else if (!changes.length) print('No changes.');
+  else if (!chat || !changes.length) print('No changes.');
   else {
+    const authorOf = ({ sessionId }: ListedChange): string =>
+      sessionId ? agentLabel(chat, sessionId) : 'nobody known';
     const rows = changes.map((change) => [
       change.path,
       change.kind,
       `+${change.added} -${change.removed}`,
       change.pending ? 'applied, to review' : 'applied',
-      `${change.agent ?? 'nobody known'}${change.source === 'command' ? ', during a command' : ''}`,
+      `${authorOf(change)}${change.source === 'command' ? ', during a command' : ''}`,
       change.sessionId ?? '-',
     ]);
     printTable([['PATH', 'CHANGE', 'LINES', 'STATE', 'AUTHOR', 'SESSION'], ...rows]);

@@ -40,7 +40,7 @@ export function showProgress(chat: Chat, screen?: Screen): () => void {
         step(event.sessionId, `${event.message} Trying again in ${Math.ceil(event.waitMs / 1000)} s.`, 'yellow');
         break;
       case 'reply.awaited':
-        step(event.sessionId, `Waiting for ${event.model} to begin.`);
+        step(event.sessionId, `Waiting for ${event.model} to answer.`);
         break;
       case 'model.changed':
         if (event.sessionId === chat.id) endLine();
@@ -121,7 +121,7 @@ export function showProgress(chat: Chat, screen?: Screen): () => void {
 
 function whatWentWrong({ detail, text }: EventOf<'tool.finished'>): string {
   if (detail?.kind === 'command' && detail.takeover)
-    return `It needs a person. Run it in another terminal, in ${detail.takeover.cwd}:\n${detail.takeover.command}`;
+    return `It needs a person. Run it in another terminal, in ${detail.takeover.cwd}:\n    ${detail.takeover.command}`;
   if (detail?.kind === 'command') return text.split('\n').at(-1) ?? '';
   const line = firstLine(detail?.kind === 'plan' ? (text.split(/<\/?tutti>/).at(-2) ?? text) : text, 300);
   // A last sentence that leads into further lines makes no sense without them.

@@ -3,7 +3,7 @@ import type { Chat, ChatChoices } from '../engine/chat';
 import type { Chats } from '../engine/chats';
 import { messageOf, Problem } from '../engine/problem';
 import { type Sitting, takeLine, tellChoices } from './chat-commands';
-import { EXIT_CODES, tellEnding, tellSpending } from './endings';
+import { EXIT_CODES, tellChanges, tellEnding, tellSpending } from './endings';
 import { Keyboard } from './keyboard';
 import { chatOfSession } from './listings';
 import { printJson, tell } from './output';
@@ -46,9 +46,11 @@ export async function seeThrough(
   const keyboard = new Keyboard({ reads: !unattended, prompt: '', onInterrupt: stop });
   const detach = attend(chats, chat, keyboard, json);
   const firstEvent = chat.log.events.length;
+  const earlierChanges = chat.log.state.journal.changes.length;
   try {
     await start();
     const code = tellEnding(await chat.finished());
+    tellChanges(chat, earlierChanges);
     tellSpending(chat);
     const refused = chat.log.events
       .slice(firstEvent)

@@ -36,6 +36,21 @@ test("a question that nobody can answer is shown, and so is the task of a plan's
   expect(stderr).toMatch(/Nobody is here to answer.*Tabs\? \(Yes \/ No\).*researcher \[look\] completed/s);
 });
 
+test('a run ends by naming the changed files; changes and revert name the tasks that made them', async () => {
+  const write = (file_path) => [calls(call('write', { file_path, content: 'new\n' }))];
+  const tasks = [
+    { id: 'code', description: 'CODE', agent: 'coder', verify: 'true' },
+    { id: 'docs', description: 'DOCS', agent: 'coder', depends_on: ['code'] },
+  ];
+  const { cli } = await setUp({
+    script: { LEAD: [calls(call('parallel_tasks', { tasks }))], DOCS: write('b.md'), CODE: write('a.js') },
+  });
+  const { stderr } = await cli(['run', '--yes', 'LEAD']);
+  expect(stderr).toMatch(/`true` \(as its check, exit 0\).*Changed: a\.js, b\.md\. See tutti changes/s);
+  const [, session] = /a\.js.*coder 1 \[code\] +(\w+)/.exec((await cli(['changes'])).stdout);
+  expect((await cli(['revert', '--session', session])).stderr).toContain('The task "docs" built on "code".');
+});
+
 test('the answer of a specialist who is addressed by name is the output', async () => {
   const { cli, model } = await setUp({ script: { WHERE: [{ text: 'In a.js:1.' }] } });
   expect(await cli(['run', '@researcher WHERE is it?'])).toMatchObject({ code: 0, stdout: 'In a.js:1.\n' });

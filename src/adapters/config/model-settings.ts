@@ -4,8 +4,8 @@ import { Problem } from '../../engine/problem';
 import type { ProviderSettings } from '../../protocol/models';
 import type { Settings } from '../../protocol/settings';
 import { permissionsOf, statOf, writeAtomically } from '../node/disk';
+import { keepFromChildren } from '../node/environment';
 import { type Home, makePrivateFolder } from '../node/home';
-import { keepFromChildren } from '../node/programs';
 import { BUILT_IN_PROVIDERS, EDITOR_PROVIDER } from '../providers/built-in';
 import { jsonObjectOf, readIfThere } from './json-file';
 

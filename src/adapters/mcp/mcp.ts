@@ -2,8 +2,8 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import type { Mcp, Secrets } from '../../engine/ports/mcp';
+import { isKeyVariable } from '../node/environment';
 import { type Home, writePrivateFile } from '../node/home';
-import { isKeyVariable } from '../node/programs';
 import { accountKey, type Browser } from './account';
 
 /** What differs between the editor and the terminal. */

@@ -4,7 +4,7 @@ import { sameContent } from '../../engine/changes/merge';
 import type { FileContent, FileInfo, Files, FolderEntry } from '../../engine/ports/files';
 import { Problem } from '../../engine/problem';
 import { newId } from '../../protocol/ids';
-import { hasCode, isAlive } from './programs';
+import { hasCode, isAlive } from './system';
 
 // These calls are synchronous: on a local file each takes less time than a trip through the thread pool.
 

@@ -3,7 +3,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { writeAtomically } from './disk';
 import { homeFolder } from './home-folder';
-import { hasCode } from './programs';
+import { hasCode } from './system';
 import { warningIfTemporary } from './temporary';
 
 /** Where Tutti keeps its things. Only the user can read what it makes here, since chats hold their code. */

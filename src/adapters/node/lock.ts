@@ -1,6 +1,6 @@
 import fs from 'node:fs';
 import os from 'node:os';
-import { hasCode, isAlive } from './programs';
+import { hasCode, isAlive } from './system';
 
 // A lock names its process, so it is free the moment that process dies, and stays held while a laptop sleeps.
 // Locks that go by a heartbeat get both of those wrong.

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import type { Agent, IncomingMessage, RequestOptions } from 'node:http';
 import { getProxyForUrl } from 'proxy-from-env';
-import { hasCode } from './programs';
+import { hasCode } from './system';
 
 /** A connection outlasts a command or an approval, but is closed before a router forgets it. */
 const KEEP_OPEN = { keepAlive: true, timeout: 60_000 };

@@ -21,8 +21,6 @@ interface HostParts
     Pick<Ports, 'roots' | 'settings' | 'files' | 'search' | 'trust' | 'language' | 'workbench'> {
   home: Home;
   mcp: McpHostParts;
-  /** In an editor, other extensions share the process. */
-  ownsProcess?: boolean;
   /** The providers that only this host has. */
   ownProviders?: Record<string, Provider>;
 }
@@ -32,7 +30,7 @@ export interface NodePorts extends Ports {
   dispose(): void;
 }
 
-export function nodePorts({ home, env, network, storedKey, ownProviders, ownsProcess, ...own }: HostParts): NodePorts {
+export function nodePorts({ home, env, network, storedKey, ownProviders, ...own }: HostParts): NodePorts {
   const quota = new Quota(home, () => own.settings().storageQuotaMb);
   const snapshots = new GitSnapshots(
     own.roots.map(({ path }) => path),
@@ -48,7 +46,7 @@ export function nodePorts({ home, env, network, storedKey, ownProviders, ownsPro
     ...own,
     setup,
     providers: providersOf(own.settings, { env, network, storedKey }, ownProviders),
-    shell: new SystemShell([home.folder], undefined, ownsProcess),
+    shell: new SystemShell([home.folder]),
     git: repositories,
     savedRules: new StoredRules(home, own.roots[0].path),
     tuttiHome: home.folder,

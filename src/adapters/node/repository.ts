@@ -3,8 +3,8 @@ import path from 'node:path';
 import type { Git, WorkKind } from '../../engine/ports/git';
 import { Problem } from '../../engine/problem';
 import { statOf } from './disk';
+import { git, readObjects } from './git';
 import { gitFolderAt, startsPrograms } from './git-folder';
-import { git, readObjects } from './programs';
 
 const MOST_MOVES = 200;
 /** To list the files of a whole long history is not worth the wait. */

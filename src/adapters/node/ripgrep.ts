@@ -2,7 +2,7 @@ import { spawn } from 'node:child_process';
 import path from 'node:path';
 import type { LineMatch, Search, SearchArea } from '../../engine/ports/files';
 import { Problem } from '../../engine/problem';
-import { childEnvironment } from './programs';
+import { childEnvironment } from './environment';
 import { isInRepository } from './repository';
 
 const COMMON = ['--no-config', '--no-messages', '--null'];

@@ -3,8 +3,8 @@ import os from 'node:os';
 import path from 'node:path';
 import { newId } from '../../protocol/ids';
 import { statOf, writeAtomically } from './disk';
+import { type GitOptions, git } from './git';
 import { folderKey, type Home, makePrivateFolder } from './home';
-import { type GitOptions, git } from './programs';
 
 /** The workspace's own attributes must not convert a single byte. */
 const ATTRIBUTES = '* -text -eol -filter -ident -working-tree-encoding\n';

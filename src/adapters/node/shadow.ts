@@ -6,8 +6,8 @@ import { listOf } from '../../engine/wording';
 import { count } from '../../protocol/count';
 import { MEGABYTE } from '../../protocol/settings';
 import { permissionsOf, readFromDisk, statOf } from './disk';
+import { type GitOptions, git, readObjects } from './git';
 import type { Home } from './home';
-import { type GitOptions, git, readObjects } from './programs';
 import type { Quota } from './quota';
 import { ShadowStore } from './shadow-store';
 

@@ -2,7 +2,7 @@ import { spawnSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import type { Command, Shell, SyntaxNode } from '../../engine/ports/shell';
-import { childEnvironment } from './programs';
+import { childEnvironment } from './environment';
 import { confine } from './sandbox';
 import { supervise } from './supervisor';
 
@@ -61,7 +61,6 @@ export class SystemShell implements Shell {
   constructor(
     private readonly secrets: readonly string[] = [],
     readonly program = findShell(process.platform, process.env.PATH ?? '', fs.existsSync),
-    private readonly ownsProcess = false,
   ) {
     this.name = path.basename(program, '.exe');
     this.dialect = /^(pwsh|powershell)$/i.test(this.name) ? 'powershell' : 'bash';
@@ -93,7 +92,7 @@ export class SystemShell implements Shell {
 
   /** The parser is a bundle of its own, so that a launch does not pay for it. */
   parse(dialect: Shell['dialect'], text: string): Promise<SyntaxNode | undefined> {
-    return (require('#syntax') as typeof import('./syntax')).parse(dialect, text, this.ownsProcess);
+    return (require('#syntax') as typeof import('./syntax')).parse(dialect, text);
   }
 
   async run({ command, cwd, env, confinement, input, onOutput, onError, signal }: Command): Promise<number | null> {

@@ -8,8 +8,8 @@ import { Unsaved } from '../../engine/session/unsaved';
 import { statOf, writeAtomically } from './disk';
 import { folderKey, type Home, makePrivateFolder, namesIn } from './home';
 import { isLocked, lock, unlock } from './lock';
-import { hasCode } from './programs';
 import type { Quota } from './quota';
+import { hasCode } from './system';
 import { CHAT_FILES } from './usage';
 
 const UPLOADS_KEPT_MS = 30 * 24 * 60 * 60 * 1000;

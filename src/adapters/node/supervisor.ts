@@ -3,7 +3,7 @@ import { type ChildProcess, type IOType, type SpawnOptions, spawn } from 'node:c
 import { randomBytes } from 'node:crypto';
 import type { Duplex, Readable, Writable } from 'node:stream';
 import spawnAnyKind from 'cross-spawn';
-import { childEnvironment } from './programs';
+import { childEnvironment } from './environment';
 
 export interface Program {
   file: string;

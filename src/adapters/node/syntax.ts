@@ -1,6 +1,5 @@
 import fs from 'node:fs';
 import path from 'node:path';
-import v8 from 'node:v8';
 import { Language, Parser, type TreeCursor } from '@vscode/tree-sitter-wasm';
 import type { Shell, SyntaxNode } from '../../engine/ports/shell';
 
@@ -20,13 +19,7 @@ async function load(dialect: Shell['dialect']): Promise<Parser> {
   return new Parser().setLanguage(language);
 }
 
-export async function parse(
-  dialect: Shell['dialect'],
-  text: string,
-  ownsProcess: boolean,
-): Promise<SyntaxNode | undefined> {
-  // To optimise a grammar takes V8 seconds and 50 MB, and holds up the exit. The switch is for the whole process.
-  if (ownsProcess && !runtime) v8.setFlagsFromString('--liftoff-only');
+export async function parse(dialect: Shell['dialect'], text: string): Promise<SyntaxNode | undefined> {
   if (!parsers.has(dialect)) parsers.set(dialect, load(dialect));
   const parser = await parsers.get(dialect);
   const deadline = performance.now() + LONGEST_PARSE_MS;

@@ -3,7 +3,7 @@ import path from 'node:path';
 import { MEGABYTE } from '../../protocol/settings';
 import { type Home, namesIn } from './home';
 import { isLocked } from './lock';
-import { isAlive } from './programs';
+import { isAlive } from './system';
 
 export const CHAT_FILES = { log: 'log.jsonl', summary: 'summary.json', lock: 'lock', blobs: 'blobs' } as const;
 

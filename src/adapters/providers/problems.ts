@@ -27,8 +27,11 @@ interface Attempt {
 }
 
 /** Servers agree on no code for these, so their words decide. */
-export const OVERFLOW =
-  /prompt is too long|(context|prompt|input)[_ ](length|limit|window|size)|exceed\w* .*token limit|input token count|reduce the length|too many tokens|maximum number of tokens/i;
+export const OVERFLOW = new RegExp(
+  'prompt is too long|(context|prompt|input)[_ ](length|limit|window|size)|exceed\\w* .*token limit|' +
+    'input token count|reduce the length|too many tokens|maximum number of tokens',
+  'i',
+);
 export const OUT_OF_QUOTA =
   /insufficient[_ ](quota|balance|credits)|credit balance|exceeded_current_quota|usage limits?|spend(ing)? (limit|cap)|PerDay|per[- ]day/i;
 /** Larger than the account may send in a minute, so that no wait can help. */

@@ -23,7 +23,9 @@ export async function sideBySide(run: Run, calls: readonly Valid[]): Promise<num
 }
 
 function keepsItsOrder(call: Valid): boolean {
-  return !(call instanceof Problem) && (call.tool.effect === 'edit' || call.tool.effect === 'command');
+  if (call instanceof Problem) return false;
+  const { effect, keepsOrder = false } = call.tool;
+  return keepsOrder || effect === 'edit' || effect === 'command';
 }
 
 async function readsFiles(run: Run, call: Valid): Promise<boolean> {

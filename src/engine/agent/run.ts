@@ -140,6 +140,8 @@ export interface Tool<Input = unknown> {
   asks?: boolean;
   /** No agent in the other place gets it, whatever its role lists. */
   only?: 'lead' | 'child';
+  /** Its calls run one after another, as those that `edit` do, whatever its effect. */
+  keepsOrder?: boolean;
   /** It cannot see the reply's draft, so the edits before it land first. */
   seesLandedEdits?: boolean;
   /** What the call is about, in a few words; for a command, exactly what the user approves. */

@@ -8,7 +8,7 @@ import { listOf } from '../wording';
 import { findOtherBranch, type OtherBranch } from './branches';
 import { chain, type Edit, load } from './edit';
 import { Inversion } from './inversion';
-import { cautionFor } from './later-work';
+import { cautionFor, cautionsForDependents } from './later-work';
 import { byFile, partsOf } from './parts';
 import { type Conflict, conflictIn } from './replay';
 import { changesWith, partsIn } from './scope';
@@ -148,6 +148,7 @@ export class Undo {
       const overwritten = all.slice(all.indexOf(first)).filter((later) => later.file === file);
       takenBack.push(overwritten.flatMap(partsOf).filter(journal.stands));
     }
+    if (all === journal.changes) plan.cautions.push(...cautionsForDependents(this.log, chosen, parts));
     return { ...plan, parts: takenBack.flat() };
   }
 }

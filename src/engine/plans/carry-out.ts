@@ -90,7 +90,7 @@ export async function carryOutPlan(order: PlanOrder, context: ToolContext): Prom
   if (isHeldBack) remarks.push(`Nothing was applied. ${obstacle} The merged work is kept.`);
   // Whether the user then rejects it is added when it lands.
   else if (!obstacle && edits.length && states.some((state) => state !== 'completed'))
-    remarks.push('The work of the tasks that completed is applied, unless a note below says otherwise.');
+    remarks.push('The work of the tasks that completed goes to the workspace.');
   const children = [...plan.progress.values()].flatMap((node) => node.children);
   const drafted = draft.editsBy(new Set([sessionId, ...children.flatMap((child) => [...log.state.family(child)])]));
   return {

@@ -24,11 +24,16 @@ export interface Plan extends Pick<EventOf<'plan.set'>, 'sessionId' | 'verify' |
   written: Map<string, string | null>;
 }
 
+export interface Origin {
+  planId: string;
+  node: PlanNode;
+}
+
 /** A chat's plans, derived from the log. */
 export class Plans {
   readonly all = new Map<string, Plan>();
   /** The task that each child was started for, even if it has been dropped since. */
-  readonly origins = new Map<string, { planId: string; node: PlanNode }>();
+  readonly origins = new Map<string, Origin>();
   private readonly batches = new Map<string, EventOf<'changes.planned'>>();
 
   apply(event: ChatEvent): void {

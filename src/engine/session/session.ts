@@ -194,7 +194,7 @@ export class Session {
         break;
       case 'check.ended':
         this.activeCalls.delete(event.id);
-        this.did({ kind: 'command', command: event.command, exitCode: event.exitCode });
+        this.did({ kind: 'command', command: event.command, exitCode: event.exitCode, isCheck: true });
         break;
     }
   }

@@ -13,7 +13,10 @@ export function spend(spent: Spent, { usage, cost }: { usage: Usage; cost: numbe
   return { steps: spent.steps + 1, tokens: spent.tokens + tokens, dollars: spent.dollars + (cost ?? 0) };
 }
 
-export type Deed = Extract<ToolDetail, { kind: 'edit' | 'command' }>;
+export type Deed = Extract<ToolDetail, { kind: 'edit' | 'command' }> & {
+  /** It is a `verify` command, which Tutti ran. */
+  isCheck?: boolean;
+};
 
 /** A child's latest task. */
 export class TaskRecord {

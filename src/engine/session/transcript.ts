@@ -76,7 +76,7 @@ export class Transcript {
         });
         break;
       case 'reply.awaited':
-        this.showWait(event.sessionId, 'info', `Waiting for ${event.model} to begin.`, {
+        this.showWait(event.sessionId, 'info', `Waiting for ${event.model} to answer.`, {
           until: event.until,
           next: 'Giving up',
         });

@@ -16,6 +16,8 @@ const NEEDS_PERSON =
   'It needs a person at a terminal, so do not run it again as it is. ' +
   'If no option makes it ask nothing, tell the user, who has been offered it to run by hand.';
 
+export const STOPPED = 'Stopped before it finished.';
+
 type Asked = Omit<AgentCommand, 'onOutput'>;
 
 export interface Ending {
@@ -57,7 +59,7 @@ export async function runInto(
   if (needsPerson) ending = `${timedOut ? 'Ended while it waited at a prompt.' : ending} ${NEEDS_PERSON}`;
   else if (timedOut) {
     ending = `Ended at the time limit of ${command.timeoutMs} ms. Give a longer timeout, or run a server or watcher with background.`;
-  } else if (command.signal.aborted) ending = 'Stopped before it finished.';
+  } else if (command.signal.aborted) ending = STOPPED;
   else if (exitCode !== 0 && command.confined) ending += ` ${CONFINED_HINT}`;
   return { exitCode, needsPerson, text: [...notes, ending].join('\n') };
 }

@@ -3,12 +3,14 @@ import { messageOf, Problem } from '../problem';
 import type { ChatLog } from '../session/log';
 import { listOf } from '../wording';
 import type { AgentCommand, WorkArea } from '../work-area/work-area';
-import { type Ending, runInto } from './command';
+import { type Ending, runInto, STOPPED } from './command';
 import { CommandOutput } from './output';
 
 const MOST_RUNNING_JOBS = 20;
 const MOST_ENDED_JOBS = 10;
 const JOB_TIME_LIMIT_MS = 24 * 3_600_000;
+/** The parts of a command that would make a misleading name for it. */
+const SAYS_LITTLE = /^(while|until|for|if|done|fi|cd|echo|sleep|export|wait|exit)\b/;
 
 type JobCommand = Pick<AgentCommand, 'command' | 'cwd' | 'sessionId' | 'confined' | 'harmless'> & {
   timeoutMs?: number;
@@ -35,7 +37,10 @@ export class Job {
     this.ended = runInto(area, command, this.output, (printed) => this.tell(printed))
       .catch((error): Ending => ({ exitCode: null, text: `It could not run: ${messageOf(error)}` }))
       .then((ending) => {
-        this.ending = ending;
+        const text = this.controller.signal.aborted
+          ? ending.text.replace(STOPPED, 'It is stopped, as asked.')
+          : ending.text;
+        this.ending = { ...ending, text };
         this.tell('');
       });
   }
@@ -122,7 +127,7 @@ export class Jobs {
     this.announce();
     const { parentId, status } = log.state.session(job.asked.sessionId);
     if (this.attended.has(job) || (parentId && status !== 'running')) return;
-    const text = `The job ${job.name} is over. ${job.ending?.text}`;
+    const text = `The job "${job.name}" is over. ${job.ending?.text}`;
     // If another window has the chat by now, the agent learns of it when it next asks.
     log.hold(() => log.note(job.asked.sessionId, text)).catch(() => {});
   }
@@ -133,7 +138,8 @@ export class Jobs {
 
   /** `npm run dev` is `npm-run-dev`. */
   private freeName(command: string): string {
-    const last = command.split(/&&|;/).findLast((part) => part.trim()) ?? '';
+    const parts = command.split(/&&|[;\n]/).map((part) => part.trim().replace(/^(do|then|else)\s+/, ''));
+    const last = parts.findLast((part) => part && !SAYS_LITTLE.test(part)) ?? '';
     const words = last.match(/(?<![\w-])[a-z][a-z\d]{0,15}(?![\w=])/gi) ?? ['job'];
     const base = words.slice(0, 3).join('-').toLowerCase();
     let name = base;

@@ -54,7 +54,7 @@ function commandsIn(deeds: Deed[]): string {
     if (deed.kind !== 'command') return [];
     // The exit code may be that of a later line.
     const whole = clip(deed.command.trim().replace(/\s*\n\s*/g, ' ↵ '), 100);
-    return `\`${whole}\` (exit ${deed.exitCode ?? 'none'})`;
+    return `\`${whole}\` (${deed.isCheck ? 'as its check, ' : ''}exit ${deed.exitCode ?? 'none'})`;
   });
   const earlier = commands.length > MOST_COMMANDS ? `${commands.length - MOST_COMMANDS} earlier, then ` : '';
   return earlier + commands.slice(-MOST_COMMANDS).join(', ');

@@ -20,6 +20,7 @@ export const job = defineTool({
     timeout: z.int().min(1).max(LONGEST_WAIT_MS).optional(),
   }),
   effect: 'read',
+  keepsOrder: true,
   rare: true,
   subject: ({ action, name = '' }) => `${action} ${name}`.trim(),
 
@@ -35,19 +36,27 @@ export const job = defineTool({
     const chosen = jobs.named(name);
     if (action === 'read') return lookAt(chosen, run, async () => {});
     if (action === 'wait') {
-      const output = await lookAt(chosen, run, () => waitFor(chosen, run, timeout, until));
+      let hasPrinted = false;
+      const output = await lookAt(chosen, run, async () => {
+        hasPrinted = await waitFor(chosen, run, timeout, until);
+      });
+      const printed = until ? ` and has ${hasPrinted ? '' : 'not yet '}printed that text` : '';
       // The time makes each result differ, so that patience is not taken for a loop.
       const seconds = Math.round((Date.now() - chosen.startedAt) / 1000);
-      return chosen.ending ? output : { ...output, text: `${output.text} It has run for ${seconds} s.` };
+      return chosen.ending ? output : { ...output, text: `${output.text} It has run for ${seconds} s${printed}.` };
     }
     if (!log.state.family(run.sessionId).has(chosen.asked.sessionId))
-      throw new Problem(`The job ${name} belongs to another agent. You may read it, but not stop it.`);
+      throw new Problem(`The job "${name}" belongs to another agent. You may read it, but not stop it.`);
     return { ...(await lookAt(chosen, run, () => chosen.stop())), failed: false };
   },
 });
 
 /** Does something with a job, then gives the agent what it has not yet read, and how the job stands. */
-export async function lookAt(chosen: Job, { chat, sessionId }: Run, first: () => Promise<void>): Promise<ToolOutput> {
+export async function lookAt(
+  chosen: Job,
+  { chat, sessionId }: Run,
+  first: () => Promise<unknown>,
+): Promise<ToolOutput> {
   chat.jobs.attended.add(chosen);
   try {
     await first();
@@ -56,7 +65,7 @@ export async function lookAt(chosen: Job, { chat, sessionId }: Run, first: () =>
     chat.jobs.attended.delete(chosen);
   }
   const { name, ending, asked } = chosen;
-  const text = [chosen.unread(sessionId).trimEnd(), ending?.text ?? `The job ${name} is running.`];
+  const text = [chosen.unread(sessionId).trimEnd(), ending?.text ?? `The job "${name}" is running.`];
   chosen.markRead(sessionId);
   return {
     text: text.filter(Boolean).join('\n'),
@@ -65,14 +74,16 @@ export async function lookAt(chosen: Job, { chat, sessionId }: Run, first: () =>
   };
 }
 
-/** Resolves when the job ends, when it has printed `until`, when the time is up, or when the run is stopped. */
-export async function waitFor(chosen: Job, run: Run, milliseconds: number, until?: string): Promise<void> {
+/** Waits until the job ends or prints `until`, the time is up or the run is stopped. Gives whether it printed that. */
+export async function waitFor(chosen: Job, run: Run, milliseconds: number, until?: string): Promise<boolean> {
+  let hasPrinted = false;
   let recent = until ? chosen.unread(run.sessionId) : '';
   const cleanUps: (() => void)[] = [];
   const isOver = new Promise<void>((resolve) => {
     const look = (printed: string): void => {
       recent += printed;
-      if (chosen.ending || (until && recent.includes(until))) resolve();
+      hasPrinted ||= until !== undefined && recent.includes(until);
+      if (chosen.ending || hasPrinted) resolve();
       recent = recent.slice(-(until?.length ?? 1));
     };
     const timer = setTimeout(resolve, milliseconds);
@@ -81,4 +92,5 @@ export async function waitFor(chosen: Job, run: Run, milliseconds: number, until
   });
   await untilSettled(isOver, run.signal);
   for (const cleanUp of cleanUps) cleanUp();
+  return hasPrinted;
 }

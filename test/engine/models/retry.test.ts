@@ -228,7 +228,7 @@ test('a local model may take minutes to begin, and the panel shows the wait mean
   await arrived;
   vi.advanceTimersByTime(599_000);
   expect(view.snapshot().rows.at(-1)).toMatchObject({
-    text: 'Waiting for ollama/m to begin.',
+    text: 'Waiting for ollama/m to answer.',
     wait: { next: 'Giving up' },
   });
   loaded.open({ text: 'Here.' });

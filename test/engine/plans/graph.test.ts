@@ -137,7 +137,9 @@ describe("a task's agent that is continued", () => {
     );
     expect([world.states(), world.files()]).toEqual([{ a: 'waiting', b: 'blocked', other: 'completed' }, ['other']]);
     const [first] = world.resultsOf('LEAD');
-    expect(first).toMatch(/a: waits for your answer.*b: blocked\nIt needs "a", which waits.*completed is applied/s);
+    expect(first).toMatch(
+      /a: waits for your answer.*b: blocked\nIt needs "a", which waits.*completed goes to the workspace/s,
+    );
     expect(first).not.toMatch(/change_plan|failed|skipped/);
 
     await world.run('Retry.');

@@ -19,7 +19,7 @@ test('a job outlives its request, and an agent reads each line once, waits for t
     files: { 'serve.sh': `echo starting; ${once('go')}; echo listening; ${sleep.command}` },
   });
   const [started] = await act(background('bash serve.sh'));
-  expect(started.text).toContain('The job bash-serve-sh is running.');
+  expect(started.text).toContain('The job "bash-serve-sh" is running.');
   expect(chat.offers().jobs).toMatchObject([{ name: 'bash-serve-sh', command: 'bash serve.sh' }]);
 
   project.write('go', '');
@@ -31,10 +31,24 @@ test('a job outlives its request, and an agent reads each line once, waits for t
     job({ action: 'stop', name: 'bash-serve-sh' }),
     job({ action: 'read', name: 'x' }),
   );
-  expect(stopped).toMatchObject({ text: expect.stringContaining('Stopped before it finished.'), failed: false });
+  expect(stopped).toMatchObject({ text: expect.stringContaining('It is stopped, as asked.'), failed: false });
   expect(unknown.text).toBe('There is no job "x". There are: bash-serve-sh.');
   expect(sleep.running()).toBe(0);
   expect(chat.offers().jobs).toEqual([]);
+});
+
+test("a job is named for its real program, and one reply's calls about it keep their order", async () => {
+  const { act, project } = await startChat({ files: { 'tick.sh': `${once('go')}; echo tick` } });
+  const [started] = await act(background('while true; do bash tick.sh; sleep 1; done'));
+  expect(started.text).toContain('"bash-tick-sh"');
+  const wait = (more) => job({ action: 'wait', name: 'bash-tick-sh', until: 'tick', ...more });
+  expect((await act(wait({ timeout: 1 })))[0].text).toContain('has not yet printed that text');
+  project.write('go', '');
+  const [waited, stopped] = await act(wait({}), job({ action: 'stop', name: 'bash-tick-sh' }));
+  expect([waited.text, stopped.text]).toEqual([
+    expect.stringMatching(/^tick\n.*has printed that text/s),
+    expect.stringContaining('It is stopped'),
+  ]);
 });
 
 test('an agent hears of a job that ended while it rested, and is not run for it', async () => {

@@ -5,8 +5,10 @@ import type { Copies, Copy, Mirrored } from '../../../engine/ports/snapshots';
 import { Relocation } from '../../../engine/work-area/relocation';
 import { newId } from '../../../protocol/ids';
 import { statOf } from '../disk';
+import { childEnvironment } from '../environment';
+import { git } from '../git';
 import { type Home, makePrivateFolder, namesIn } from '../home';
-import { childEnvironment, git, isAlive } from '../programs';
+import { isAlive } from '../system';
 import { DiskCopy } from './disk-copy';
 
 /** How long a copy that was given back waits for the next task. */

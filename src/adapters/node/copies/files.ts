@@ -2,7 +2,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { setImmediate as breathe } from 'node:timers/promises';
 import type { Relocation } from '../../../engine/work-area/relocation';
-import { hasCode } from '../programs';
+import { hasCode } from '../system';
 
 const SLICE_MS = 10;
 /** Enough to keep the thread pool copying while this thread does the rest, which takes a third off a fill. */

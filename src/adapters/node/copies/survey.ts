@@ -1,7 +1,7 @@
 import path from 'node:path';
 import { Problem } from '../../../engine/problem';
 import { statOf } from '../disk';
-import { git } from '../programs';
+import { git } from '../git';
 import { MOST_FILES } from '../shadow';
 
 /** What git sees in a folder and in the repositories nested in it, by absolute path. */

@@ -1,7 +1,7 @@
 import fs from 'node:fs';
 import path from 'node:path';
+import { git } from '../git';
 import { namesIn } from '../home';
-import { git } from '../programs';
 
 const SHARED = /^(config|packed-refs|refs|reftable|shallow|info)$/;
 const OF_THE_WORKTREE = /^(HEAD|index|sharedindex\..*)$/;
