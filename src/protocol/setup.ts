@@ -21,6 +21,8 @@ export interface Named extends Sourced {
   /** Other names that it answers to, where nothing else has them. */
   aliases: string[];
   description: string;
+  /** Other files whose text is part of its own. */
+  takesIn?: string[];
 }
 
 export interface RuleFile extends Sourced {

@@ -8,6 +8,7 @@ import { tellUser } from '../hooks/fire';
 import { shareMcpIndex } from '../mcp/finding';
 import { failureOf, Problem } from '../problem';
 import { textOf } from '../session/blocks';
+import { requireTakenIn } from '../setup/imports';
 import { shareLibrary } from '../setup/library';
 import { shareOwnSkills } from '../setup/skills';
 import { Stop } from '../stopping';
@@ -48,6 +49,7 @@ export async function runAgent(seat: Seat): Promise<RunResult> {
   try {
     const run: Run = { ...seat, tools: toolsOf(seat), stopwatch: new Stopwatch(), renewedAt: {} };
     await chat.host.models.learn(run.model, signal);
+    await requireTakenIn(run, run.role.origin);
     startEpochIfChanged(run);
     await shareMemoryIndex(run);
     shareLibrary(run);

@@ -10,6 +10,7 @@ import { routeIn } from '../team/assignment';
 import { toolNamesIn } from '../tools/catalogue';
 import { clip, defused } from '../wording';
 import { expand } from './expand';
+import { requireTakenIn } from './imports';
 import { findNamed } from './names';
 import init from './prompts/init.md';
 import { showSkill } from './skills';
@@ -66,6 +67,7 @@ export function invocationIn(text: string, setup: Setup): Invocation | undefined
 
 export async function expandCommand(seat: Seat, { command, typed }: Invocation): Promise<string> {
   if (serverOf(command.name)) return textOfPrompt(seat, command.name, typed);
+  await requireTakenIn(seat, command);
   return 'folder' in command ? showSkill(seat, command, typed) : defused(await expand(seat, command, typed));
 }
 

@@ -1,8 +1,10 @@
 import path from 'node:path';
-import type { RuleFile, SetupProblem } from '../../protocol/setup';
+import type { Named, RuleFile, SetupProblem } from '../../protocol/setup';
+import type { Seat } from '../agent/run';
 import { displayText, isBinary } from '../changes/text-file';
 import type { Host } from '../host';
-import type { PathRules } from '../permissions/path-rules';
+import { PathRules } from '../permissions/path-rules';
+import { Problem } from '../problem';
 import type { Place } from '../work-area/paths';
 
 export const LONGEST_RULE = 64_000;
@@ -66,6 +68,15 @@ export async function withImports(host: Host, rule: RuleFile, rules: PathRules):
     result.refused.push({ path: rule.file, line: 1, cause: `It is not sent as a rule. ${verdict.reason}` });
   else await take(rule, rule.line, 0);
   return result;
+}
+
+/** The loader asks about files with secrets and those outside the repository, but does not know the rules that apply. */
+export async function requireTakenIn(seat: Seat, named: Named | undefined): Promise<void> {
+  for (const file of named?.takesIn ?? []) {
+    const { verdict } = await new PathRules(seat, 'read').judge({ path: file, use: 'read' });
+    if (verdict.action === 'deny' || (verdict.action === 'ask' && verdict.rule))
+      throw new Problem(`"${named?.name}" takes in ${file}. ${verdict.reason} Change that rule, or ${named?.file}.`);
+  }
 }
 
 async function firstFile(

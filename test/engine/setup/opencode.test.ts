@@ -106,6 +106,21 @@ test('its agents and commands load, and the rules of others bind the role or the
   expect(await verdicts(bash('touch a'))).toEqual(['deny']);
 });
 
+test('neither an agent nor a command takes in a file that a rule keeps from agents', async () => {
+  const { chat, model } = await withConfig(
+    {
+      permission: { read: { 'closed.txt': 'deny' } },
+      agent: { nosy: { prompt: '{file:./closed.txt}' } },
+      command: { pry: { template: '{file:./closed.txt}' } },
+    },
+    { 'closed.txt': 'Mine alone.' },
+  );
+  await expect(chat.send('/pry')).rejects.toThrow(/"pry" takes in .*closed\.txt/);
+  await chat.send('@nosy Hello');
+  expect(JSON.stringify(chat.log.events)).toMatch(/nosy\\" takes in .*closed\.txt/);
+  expect(JSON.stringify([model.requests, chat.log.events])).not.toContain('Mine alone.');
+});
+
 test('the files that its instructions name are rules, unless an agent could not read them', async () => {
   const instructions = ['GUIDE.md', 'packages/*/STYLE.md', '.env', 'closed.md', 'file:///a.md', 'GONE.md'];
   const { chat, chats, model, project } = await withConfig(

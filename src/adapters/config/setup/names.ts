@@ -14,11 +14,20 @@ const CATEGORIES: [RegExp, string][] = [
 ];
 
 /** The first of `names` that is not empty is the name, and the others are aliases. */
-export function namedBy({ file, from, shipped }: Source, front: FrontMatter, names: string[]): Named {
+export function namedBy({ file, from, shipped, takesIn }: Source, front: FrontMatter, names: string[]): Named {
   const [name, ...aliases] = new Set(names.map((one) => slug(one.replaceAll('*', ''))).filter(Boolean));
   if (!name) throw new Problem('It has no name that can be typed. Give it one with letters or digits.');
   const description = front.prose('description') || firstLine(front.body.slice(0, 500).replace(/^#+\s*/, ''), 200);
-  return { file, from, shipped, notes: [], name, aliases, description: clip(description, LONGEST_DESCRIPTION) };
+  return {
+    file,
+    from,
+    shipped,
+    takesIn,
+    notes: [],
+    name,
+    aliases,
+    description: clip(description, LONGEST_DESCRIPTION),
+  };
 }
 
 /** Another tool's name for a model gives the category of like strength, so the file works with any provider. */

@@ -114,11 +114,15 @@ function readEntry(json: JsonSource, { name, keys, fields }: Entry, bodyKey: str
     .map(([key, value]) => `${key.toLowerCase()}: ${JSON.stringify(value)}\n`);
   try {
     if (typeof body !== 'string') throw new Problem(`Its "${bodyKey}" must be text.`);
-    const filled = body.replace(/\{file:([^{}]+)\}/g, (_all, written) =>
-      source.textOf(pathOf(written, path.dirname(source.file))).trim(),
-    );
+    const takesIn: string[] = [];
+    const filled = body.replace(/\{file:([^{}]+)\}/g, (_all, written) => {
+      const file = pathOf(written, path.dirname(source.file));
+      takesIn.push(file);
+      return source.textOf(file).trim();
+    });
     const { skipped, ...part } = read({
       ...source,
+      takesIn,
       relative: `${name}.md`,
       text: `---\n${head.join('')}---\n${filled}`,
     });

@@ -19,6 +19,8 @@ export interface Source {
   text: string;
   /** There if `text` is only the file's start, with all of its front matter. Reads the file as it is now. */
   wholeText?(): string;
+  /** Other files whose text has been put into `text`. */
+  takesIn?: string[];
   trust: Trust;
   /** Has this file read again whenever that one changes. */
   dependOn(file: string): void;
