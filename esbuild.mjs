@@ -84,6 +84,8 @@ const node = {
   target: 'node20',
   // The CommonJS build of jsonc-parser loads its parts in a way that cannot be bundled.
   mainFields: ['module', 'main'],
+  // VS Code sets a global `define` once it decodes a legacy encoding, and a library that finds one exports nothing.
+  define: { define: 'undefined' },
   external: ['vscode', '@vscode/ripgrep', '#markdown', '#syntax'],
   plugins: [librariesApart, importedOnce, markdownForEsbuild],
 };

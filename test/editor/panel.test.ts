@@ -169,6 +169,12 @@ test('a code block that has streamed in pieces is coloured as a whole', async ()
   expect(await transcript().locator('pre').textContent()).toBe(code);
 });
 
+test('a command that passes folds, and one that fails shows its output', async () => {
+  await send('COMMANDS', calls(...['cat a.txt', 'cat missing.txt'].map((command) => call('bash', { command }))));
+  await transcript().getByText('Done.').waitFor();
+  expect(await transcript().locator('.output').allInnerTexts()).toEqual([expect.stringContaining('missing.txt')]);
+});
+
 test('an answer that is being typed outlasts a look at the history', async () => {
   await send('ASK', calls(call('question', { question: 'Which colour?' })));
   const answer = editor.panel.getByRole('textbox', { name: 'Your answer' });

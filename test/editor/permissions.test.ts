@@ -55,7 +55,7 @@ describe('in a cloned folder', () => {
     async () => {
       await startAfresh(editor);
       const request = await ask(editor, [calls(bash('touch first')), calls(bash('touch second'))]);
-      await clickInPanel(editor, 'Use the Sandbox');
+      await clickInPanel(editor, 'Use the sandbox');
       await request.finished();
       await editor.panel.getByRole('button', { name: 'Sandbox: on' }).waitFor();
       expect([editor.project.exists('first'), editor.project.exists('second')]).toEqual([true, true]);
@@ -69,7 +69,7 @@ describe('in a cloned folder', () => {
     await clickInPanel(editor, 'Allow');
     await request.finished();
     expect(await editor.page.locator('.terminal-wrapper').count()).toBe(0);
-    await clickInPanel(editor, 'Open in Terminal');
+    await clickInPanel(editor, 'Open in a terminal');
     await editor.page.locator('.terminal-wrapper.active .xterm-helper-textarea:focus').waitFor({ state: 'attached' });
     const typed = editor.page.locator('.terminal-wrapper.active').getByText('login.sh').first();
     await typed.waitFor();
@@ -109,7 +109,7 @@ describe('in a cloned folder', () => {
     await pattern.press('Enter');
     await pictureThemes(editor, 'approval always');
     expect(editor.project.exists('one')).toBe(false);
-    await clickInPanel(editor, 'In This Project');
+    await clickInPanel(editor, 'In this project');
     await request.finished();
     expect([editor.project.exists('one'), editor.project.exists('two')]).toEqual([true, true]);
   });

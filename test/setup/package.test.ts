@@ -18,6 +18,11 @@ test('the VSIX has all that the extension needs and nothing else, in 6 MB', asyn
   expect(packed.filter((file) => !/^(dist\/|media\/|LICENSE$|README\.md$|package\.json$)/.test(file))).toEqual([]);
   expect(checkout.read(manifest.main)).not.toMatch(/scripted tour/i);
 
+  // The extension host gains a module loader's `define` as soon as it has decoded a legacy encoding.
+  const parse = `globalThis.define = Object.assign(() => {}, { amd: true });
+    require('./dist/syntax.js').parse('bash', 'ls').then(({ type }) => process.stdout.write(type));`;
+  expect(execFileSync(process.execPath, ['-e', parse], { cwd: checkout.root, encoding: 'utf8' })).toBe('program');
+
   // The panel's first load is its script and the parts that it imports at once.
   const script = checkout.read('dist/webview.js');
   const atOnce = [...script.matchAll(/(?:from|import)"\.\/(webview-[^"]+)"/g)].map(([, name]) =>

@@ -1,7 +1,8 @@
 import type { VNode } from 'preact';
-import { familyOf, spending, spendingInFull } from '../../src/protocol/spending';
+import { familyOf, spendingInFull } from '../../src/protocol/spending';
 import type { SessionView } from '../../src/protocol/view';
 import { ChangeActions } from '../controls/change-actions';
+import { Spent } from '../controls/spent';
 import { IconButton } from '../controls/toolkit';
 import { ask } from '../host';
 import { useChat } from '../state/context';
@@ -35,7 +36,9 @@ export function Agent({ session }: { session: SessionView }): VNode {
           <span class="clipped" title={`${model}, by ${chosenBy}`}>
             {modelName(model)}
           </span>{' '}
-          <span title={spendingInFull(family)}>{spending(family)}</span>
+          <span title={spendingInFull(family)}>
+            <Spent sessions={family} />
+          </span>
         </>
       }
       controls={

@@ -35,10 +35,10 @@ export function AlwaysForm({ rules, onAllow, onBack }: AlwaysProps): VNode {
       ))}
       <div class="buttons">
         <Button look="primary" disabled={disabled} onClick={() => onAllow({ scope: 'chat', patterns })}>
-          In This Chat
+          In this chat
         </Button>
         <Button disabled={disabled} onClick={() => onAllow({ scope: 'project', patterns })}>
-          In This Project
+          In this project
         </Button>
         <Button onClick={onBack}>Back</Button>
       </div>

@@ -46,9 +46,11 @@ export function ApprovalCard({ approval }: { approval: Approval }): VNode {
             {reason.button}
           </div>
           {offersSandbox && sandbox === 'off' && (
-            <div class="buttons">
-              <Button onClick={() => ask({ type: 'setSandbox', sandbox: true })}>Use the Sandbox</Button>
-              <span class="caption">Confined commands run without asking.</span>
+            <div class="caption">
+              <button type="button" class="link" onClick={() => ask({ type: 'setSandbox', sandbox: true })}>
+                Use the sandbox
+              </button>
+              , where commands run without asking.
             </div>
           )}
         </>

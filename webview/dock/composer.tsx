@@ -3,9 +3,10 @@ import type { VNode } from 'preact';
 import { useEffect, useRef, useState } from 'preact/hooks';
 import type { EditingMode } from '../../src/protocol/changes';
 import type { Chip } from '../../src/protocol/chips';
-import { spending, spendingInFull } from '../../src/protocol/spending';
+import { spendingInFull } from '../../src/protocol/spending';
 import { isAtWork } from '../agents/states';
 import { ChipItem, Chips } from '../controls/chip';
+import { Spent } from '../controls/spent';
 import { Dropdown, IconButton } from '../controls/toolkit';
 import { ask } from '../host';
 import { useChat } from '../state/context';
@@ -60,8 +61,7 @@ export function Composer({ panel, onSent }: { panel: Panel; onSent: (to: string)
     void attachFiles(event.clipboardData).then(setProblem);
   };
   useEffect(() => acceptDrops((data) => attachFiles(data).then(setProblem)), []);
-  const spent = spending([...chat.sessions.value.values()]);
-  const tokens = /^.* · /.exec(spent)?.[0] ?? '';
+  const sessions = [...chat.sessions.value.values()];
   const more = steered ? `Steer ${chat.nameOf(steered)} as it works` : 'Enter steers, Alt+Enter queues';
 
   return (
@@ -138,12 +138,8 @@ export function Composer({ panel, onSent }: { panel: Panel; onSent: (to: string)
         <SandboxSwitch />
         <ModelPickers />
         <Meter session={shown} />
-        <div
-          class="caption spending"
-          title={`Used by all agents in this chat: ${spendingInFull([...chat.sessions.value.values()])}`}
-        >
-          <span class="if-wide">{tokens}</span>
-          {spent.slice(tokens.length)}
+        <div class="caption spending" title={`Used by all agents in this chat: ${spendingInFull(sessions)}`}>
+          <Spent sessions={sessions} />
         </div>
       </div>
     </div>

@@ -7,6 +7,7 @@ import { Button, IconButton } from '../controls/toolkit';
 import { ask } from '../host';
 import { PlanVerdict } from '../plans/verdict';
 import { useChat } from '../state/context';
+import { dotted } from '../wording';
 import { Decision, useReason } from './decision';
 import { FileLine } from './file-line';
 
@@ -78,8 +79,10 @@ export function PreviewCard({ preview: { id: previewId, files } }: { preview: Pr
               <span class="line">
                 <Icon name="account" />
                 <span class="clipped">
-                  All by {chat.nameOf(sessionId)}{' '}
-                  <span class="muted">{plan?.nodes.find(({ childId }) => childId === sessionId)?.id}</span>
+                  {dotted(
+                    `All by ${chat.nameOf(sessionId)}`,
+                    plan?.nodes.find(({ childId }) => childId === sessionId)?.id,
+                  )}
                 </span>
               </span>
               {choices(

@@ -17,7 +17,7 @@ const STATES: Record<NodeState, State> = {
   blocked: { icon: 'circle-large', text: 'waiting' },
   ready: { icon: 'watch', text: 'ready' },
   running: { text: 'running' },
-  waiting: { icon: 'question', text: 'asks the lead' },
+  waiting: { icon: 'question', text: 'asks the lead', tone: 'attention' },
   completed: { icon: 'pass', text: 'done', tone: 'good' },
   failed: { icon: 'error', text: 'failed', tone: 'bad' },
   skipped: { icon: 'debug-step-over', text: 'skipped' },

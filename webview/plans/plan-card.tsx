@@ -11,7 +11,7 @@ import { childOf, NodeCard, NodeChip } from './node';
 import { progressOf } from './progress';
 import { PlanActions, PlanVerdict } from './verdict';
 
-/** A larger plan lists only the tasks that run or have failed, until the user asks for all. */
+/** A larger plan lists only the tasks that run, ask or have failed, until the user asks for all. */
 const MOST_LISTED = 8;
 
 /** Wide enough for an icon and the longest id, within reason. */
@@ -29,7 +29,9 @@ export function PlanCard({ plan }: { plan: PlanView }): VNode {
   const all = useFold(`${planId}/all`, nodes.length <= MOST_LISTED);
   const listed = all.open
     ? nodes
-    : nodes.filter(({ state }) => state === 'running' || state === 'failed').slice(0, MOST_LISTED);
+    : nodes
+        .filter(({ state }) => state === 'running' || state === 'waiting' || state === 'failed')
+        .slice(0, MOST_LISTED);
   return (
     <article class="task plan" aria-label="Plan">
       <div class="bar">
@@ -74,7 +76,7 @@ function Task({ plan, node }: { plan: PlanView; node: NodeView }): VNode {
   return (
     <li aria-label={node.id}>
       <NodeCard plan={plan} node={node} />
-      {child?.receipt && <FoldedReceipt session={child} />}
+      {child?.receipt && node.state !== 'waiting' && <FoldedReceipt session={child} />}
     </li>
   );
 }

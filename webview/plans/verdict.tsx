@@ -16,11 +16,15 @@ export function PlanVerdict({ plan }: { plan: PlanView }): VNode {
   const lacking = ['failed', 'skipped', ...(plan.running ? [] : ['waiting', 'blocked'])];
   const missing = lacking.flatMap((ended) => plan.nodes.filter(({ state }) => state === ended));
   const names = missing.slice(0, MOST_NAMED).map((node) => `${node.id} (${stateOfNode(chat, node).text})`);
+  const hasLostAny = missing.some(({ state }) => state === 'failed' || state === 'skipped');
+  const gap: State = hasLostAny
+    ? { icon: 'warning', text: 'Missing:', tone: 'attention' }
+    : { icon: 'debug-pause', text: 'Still to come:' };
   return (
     <div class="plan-verdict" role="status">
       <Check plan={plan} />
       {missing.length > 0 && (
-        <Finding state={{ icon: 'warning', text: 'Missing:', tone: 'attention' }}>
+        <Finding state={gap}>
           {names.join(', ')}
           {missing.length > MOST_NAMED && ` and ${missing.length - MOST_NAMED} more`}.
         </Finding>

@@ -31,7 +31,7 @@ export function Message({ row }: { row: Extract<Row, { kind: 'message' }> }): VN
   const isPost = intent === 'finding';
   const about = isPost
     ? dotted(readers ? `for ${readers}` : 'nobody follows it yet', replyTo && 'a reply')
-    : channel !== 'direct' && channel;
+    : from !== 'tutti' && channel !== 'direct' && channel;
   return (
     <article class="message" aria-label={`Message from ${sender}`}>
       <button type="button" class="line" aria-expanded={fold.open} disabled={!text} onClick={fold.toggle}>

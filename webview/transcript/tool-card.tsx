@@ -49,7 +49,9 @@ export function ToolCard({ row }: { row: Row & ToolRow }): VNode {
   const takeover = detail?.kind === 'command' && detail.takeover;
   const hasGlimpse = Boolean(diff || row.excerpt?.replace(/^Exit code \d+\.$/, ''));
   const hasBody = hasGlimpse || (state !== 'running' && state !== 'waiting');
-  const fold = useFold(row.id, hasGlimpse && state !== 'refused' && state !== 'stopped');
+  const hasPassed = detail?.kind === 'command' && detail.exitCode === 0;
+  const fold = useFold(row.id, hasGlimpse && !hasPassed && state !== 'refused' && state !== 'stopped');
+  const showsWholeSubject = hasBody && fold.open && (isCommand(row) || name === 'question');
   const place = state === 'done' && name !== 'delete' && detail && 'file' in detail ? detail : undefined;
   const openFile =
     place &&
@@ -57,7 +59,7 @@ export function ToolCard({ row }: { row: Row & ToolRow }): VNode {
 
   return (
     <article class={`tool tool-${state}`} aria-label={`${title} ${subject}`}>
-      <div class="bar">
+      <div class={showsWholeSubject ? 'bar whole-subject' : 'bar'}>
         <button type="button" class="line" title={subject} disabled={!hasBody} onClick={openFile ?? fold.toggle}>
           {state === 'running' ? <Spinner /> : <Icon name={icon} />}
           <span class="tool-title">{title}</span>
@@ -82,7 +84,7 @@ export function ToolCard({ row }: { row: Row & ToolRow }): VNode {
           hint="It is typed there for you, and not run"
           onClick={() => ask({ type: 'takeOver', takeover })}
         >
-          Open in Terminal
+          Open in a terminal
         </Button>
       )}
     </article>
