@@ -1,4 +1,6 @@
+import path from 'node:path';
 import * as vscode from 'vscode';
+import { upload } from '../engine/attach/uploads';
 import type { ChatChoices } from '../engine/chat';
 import { firstLine } from '../engine/wording';
 import type { Chip } from '../protocol/chips';
@@ -194,6 +196,23 @@ export class ChatActions {
     if (!replaces) return;
     this.panel.post({ type: 'offerDraft', replaces, ...chat.requestDraft(replaces) });
     await this.openChat();
+  }
+
+  async attachFiles(): Promise<void> {
+    const { storage } = this.current.require().ports;
+    const picked = await vscode.window.showOpenDialog({ title: 'Attach files', canSelectMany: true });
+    for (const uri of picked ?? []) {
+      const bytes = Buffer.from(await vscode.workspace.fs.readFile(uri));
+      this.panel.post({ type: 'offerDraft', chips: [upload(storage.uploads, path.posix.basename(uri.path), bytes)] });
+    }
+    if (picked) await this.openChat();
+  }
+
+  async copyAnswer(): Promise<void> {
+    const { id, log } = this.current.require().chat;
+    const answer = log.state.sessions.get(id)?.conversation.lastWords();
+    if (answer) await vscode.env.clipboard.writeText(answer);
+    else void vscode.window.showInformationMessage('This chat has no answer to copy yet.');
   }
 
   async unqueue(id: string, toComposer = false): Promise<void> {

@@ -51,6 +51,8 @@ export function registerCommands(actions: Actions): vscode.Disposable {
     queue: () => chat.queue(),
     manageQueue: () => chat.manageQueue(),
     editMessage: () => chat.editMessage(),
+    attachFiles: () => chat.attachFiles(),
+    copyAnswer: () => chat.copyAnswer(),
     tryAgain: () => chat.remedy('retry'),
     selectMode: () => chat.selectMode(),
     showLog: () => log().show(),

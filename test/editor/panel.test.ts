@@ -175,6 +175,17 @@ test('a command that passes folds, and one that fails shows its output', async (
   expect(await transcript().locator('.output').allInnerTexts()).toEqual([expect.stringContaining('missing.txt')]);
 });
 
+test('the palette attaches a file, and copies the answer', async () => {
+  await editor.runCommand('Tutti: Attach Files');
+  await editor.pick('a.txt');
+  await button('Remove a.txt').waitFor();
+  await send('ATTACHED', { text: 'It says **one**.' });
+  await button('Copy the answer').waitFor();
+  expect(editor.model.requests.at(-1).userText).toContain('a.txt');
+  await editor.runCommand('Tutti: Copy the Last Answer');
+  await expect.poll(() => editor.page.evaluate(() => navigator.clipboard.readText())).toBe('It says **one**.');
+});
+
 test('an answer that is being typed outlasts a look at the history', async () => {
   await send('ASK', calls(call('question', { question: 'Which colour?' })));
   const answer = editor.panel.getByRole('textbox', { name: 'Your answer' });

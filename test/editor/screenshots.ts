@@ -27,6 +27,9 @@ test("the README's pictures", async () => {
   async function picture(name) {
     await editor.runCommand('Notifications: Clear All Notifications');
     await page.mouse.move(0, 0);
+    // While it waits to click, Playwright scrolls the frame that VS Code puts around the panel.
+    for (const frame of page.frames())
+      await frame.locator(':has(iframe)').evaluateAll((all) => all.map((around) => around.scrollTo(0, 0)));
     await page.screenshot({ path: inCheckout('media', 'screenshots', `${name}.png`), animations: 'disabled' });
   }
 
