@@ -6,7 +6,7 @@ import { report } from './support/figures';
 import { toolSteps } from './support/steps';
 import { fillProject } from './support/tree';
 
-test.each(['Once', 'Always'])('70 steps, with every approval answered "%s"', async (answer) => {
+test.each(['Once', 'Always'])('80 steps, with every approval answered "%s"', async (answer) => {
   const { chat, model, project } = await startChat({ attended: true });
   const steps = toolSteps(fillProject(100, project));
   model.script = byAgent({ STEPS: steps.turns });
@@ -21,7 +21,7 @@ test.each(['Once', 'Always'])('70 steps, with every approval answered "%s"', asy
   steps.gaps(model.requests);
 
   const countOf = (type) => chat.log.events.filter((event) => event.type === type).length;
-  report(`70 steps, "${answer}": requests to the model`, model.requests.length, '');
-  report(`70 steps, "${answer}": approvals, for 20 commands of which 10 write`, countOf('approval.asked'), '');
-  report(`70 steps, "${answer}": previews, for 20 edits`, countOf('preview.opened'), '');
+  report(`80 steps, "${answer}": requests to the model`, model.requests.length, '');
+  report(`80 steps, "${answer}": approvals, for 20 commands of which 10 write`, countOf('approval.asked'), '');
+  report(`80 steps, "${answer}": previews, for 30 edits`, countOf('preview.opened'), '');
 });

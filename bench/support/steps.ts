@@ -20,6 +20,11 @@ function cycle(index, project) {
       call('write', { file_path: `new${index}.txt`, content: 'new\n' }),
       () => project.exists(`new${index}.txt`),
     ],
+    [
+      'edit of plain text',
+      call('edit', { file_path: `new${index}.txt`, old_string: 'new', new_string: 'newer' }),
+      () => project.read(`new${index}.txt`) === 'newer\n',
+    ],
     ['harmless command', call('bash', { command: `ls new${index}.txt` }), (text) => text.includes(`new${index}.txt`)],
     [
       'writing command',

@@ -1,11 +1,14 @@
 import { spawn } from 'node:child_process';
+import os from 'node:os';
 import path from 'node:path';
 import type { LineMatch, Search, SearchArea } from '../../engine/ports/files';
 import { Problem } from '../../engine/problem';
 import { childEnvironment } from './environment';
 import { isInRepository } from './repository';
 
-const COMMON = ['--no-config', '--no-messages', '--null'];
+/** By itself ripgrep takes a thread for each core, up to 12. With only two, a tree of many ignore files took half as long again. */
+const THREADS = Math.max(4, Math.min(os.availableParallelism(), 12));
+const COMMON = ['--no-config', '--no-messages', '--null', `--threads=${THREADS}`];
 const LINES = [
   '--with-filename',
   '--line-number',
