@@ -12,18 +12,21 @@ import { fillProject } from './support/tree';
 const permissions = [{ tool: 'bash', pattern: 'cp *', action: 'allow' }];
 
 test.each([5000, 50_000])('tools among %i files, in the editor', async (files) => {
+  let steps;
+  let inTerminal;
   const editor = await startEditor({
-    prepare: ({ project }) => fillProject(files, project),
+    // The terminal goes first, since a starting editor would slow it down.
+    async prepare({ project, env, model, requestsOf }) {
+      steps = toolSteps(fillProject(files, project));
+      model.script = byAgent({ STEPS: steps.turns });
+      await promisify(execFile)(process.execPath, [CLI, 'run', '--yes', 'STEPS'], { cwd: project.root, env });
+      inTerminal = new Map(steps.gaps(requestsOf('STEPS')));
+      project.git('checkout', '.');
+      project.git('clean', '--force');
+    },
     config: { editingMode: 'apply', permissions },
     settings: { 'git.enabled': false },
   });
-  const { project, env } = editor;
-  const steps = toolSteps(project);
-  editor.model.script = byAgent({ STEPS: steps.turns });
-  await promisify(execFile)(process.execPath, [CLI, 'run', '--yes', 'STEPS'], { cwd: project.root, env });
-  const inTerminal = new Map(steps.gaps(editor.requestsOf('STEPS')));
-  project.git('checkout', '.');
-  project.git('clean', '--force');
 
   const request = await ask(editor, steps.turns);
   // Looking at the page all the while would take the processor from it.
