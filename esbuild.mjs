@@ -84,8 +84,13 @@ const node = {
   target: 'node20',
   // The CommonJS build of jsonc-parser loads its parts in a way that cannot be bundled.
   mainFields: ['module', 'main'],
-  // VS Code sets a global `define` once it decodes a legacy encoding, and a library that finds one exports nothing.
-  define: { define: 'undefined' },
+  define: {
+    // VS Code sets this global once it decodes a legacy encoding, and a library that finds it exports nothing.
+    define: 'undefined',
+    // VS Code logs an error for an extension that looks at this one.
+    navigator: 'undefined',
+    'globalThis.navigator': 'undefined',
+  },
   external: ['vscode', '@vscode/ripgrep', '#markdown', '#syntax'],
   plugins: [librariesApart, importedOnce, markdownForEsbuild],
 };
@@ -94,7 +99,7 @@ const anthropicSdk = {
   ...node,
   entryPoints: { anthropic },
   inject: ['scripts/sdk-globals.mjs'],
-  define: { 'globalThis.Blob': 'undefined', 'globalThis.ReadableStream': 'undefined' },
+  define: { ...node.define, 'globalThis.Blob': 'undefined', 'globalThis.ReadableStream': 'undefined' },
 };
 
 const webview = {

@@ -2,6 +2,7 @@
 import { expect, test } from 'vitest';
 import { startEditor } from '../test/editor/support/editor';
 import { median, report } from './support/figures';
+import { machineAtRest } from './support/rest';
 
 const RUNS = 5;
 
@@ -15,6 +16,8 @@ test('activation, and nothing before it is asked for', async () => {
     await editor.runCommand('Developer: Show Running Extensions');
     await running.first().waitFor();
     expect(await tutti.count()).toBe(0);
+    // A window and a TypeScript server that are still starting would take most of the cores.
+    await machineAtRest();
     await editor.openTutti();
     const figure = tutti.locator('.activation-time').filter({ hasText: /\d+ms/ });
     times.push(Number(/(\d+)ms/.exec(await figure.innerText())[1]));

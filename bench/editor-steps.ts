@@ -1,4 +1,5 @@
 import { execFile } from 'node:child_process';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { expect, test } from 'vitest';
 import { ask, clickInPanel, edit } from '../test/editor/chatting';
@@ -6,19 +7,26 @@ import { startEditor } from '../test/editor/support/editor';
 import { byAgent, calls } from '../test/support/model-server';
 import { CLI } from '../test/support/tutti';
 import { report } from './support/figures';
+import { machineAtRest } from './support/rest';
 import { toolSteps } from './support/steps';
 import { fillProject } from './support/tree';
 
 const permissions = [{ tool: 'bash', pattern: 'cp *', action: 'allow' }];
 
-test.each([5000, 50_000])('tools among %i files, in the editor', async (files) => {
-  let steps;
-  let inTerminal;
+// A model that answers at once makes each step share the cores with the drawing of the step before it.
+test.each([
+  [5000, 500],
+  [5000, 0],
+  [50_000, 500],
+])('tools among %i files in the editor, with a model that takes %i ms', async (files, modelMs) => {
+  const paced = (turns) => turns.map((turn) => () => sleep(modelMs, turn));
+  let steps: ReturnType<typeof toolSteps>;
+  let inTerminal: Map<string, number>;
   const editor = await startEditor({
     // The terminal goes first, since a starting editor would slow it down.
     async prepare({ project, env, model, requestsOf }) {
       steps = toolSteps(fillProject(files, project));
-      model.script = byAgent({ STEPS: steps.turns });
+      model.script = byAgent({ STEPS: paced(steps.turns) });
       await promisify(execFile)(process.execPath, [CLI, 'run', '--yes', 'STEPS'], { cwd: project.root, env });
       inTerminal = new Map(steps.gaps(requestsOf('STEPS')));
       project.git('checkout', '.');
@@ -28,12 +36,14 @@ test.each([5000, 50_000])('tools among %i files, in the editor', async (files) =
     settings: { 'git.enabled': false },
   });
 
-  const request = await ask(editor, steps.turns);
+  await editor.openTutti();
+  await machineAtRest();
+  const request = await ask(editor, paced(steps.turns));
   // Looking at the page all the while would take the processor from it.
   await expect.poll(() => editor.requestsOf(request.prompt).length, { timeout: 600_000 }).toBe(steps.turns.length + 1);
   await request.finished();
   for (const [tool, gap] of steps.gaps(editor.requestsOf(request.prompt))) {
-    const name = `Step: ${tool} (editor, ${files.toLocaleString('en')} files)`;
+    const name = `Step: ${tool} (editor, ${files.toLocaleString('en')} files, ${modelMs} ms model)`;
     report(name, gap);
     report(`${name}, over the terminal's (target 10)`, gap - inTerminal.get(tool));
   }

@@ -4,7 +4,8 @@ import { diffLines } from '../engine/changes/line-diff';
 import { splitLines } from '../engine/changes/lines';
 import type { FileContent, FileInfo, FolderEntry } from '../engine/ports/files';
 import { Problem } from '../engine/problem';
-import { fileOf, uriOf } from './folders';
+import { configuredEncoding } from './encodings';
+import { fileOf } from './folders';
 import { bytesOf, watchSaves } from './saves';
 
 function documentOf(file: string): vscode.TextDocument | undefined {
@@ -21,7 +22,7 @@ function dirtyNotebook(file: string): vscode.NotebookDocument | undefined {
 
 /** An open document may have been reopened with an encoding of its own. */
 function encodingOf(file: string): string {
-  return documentOf(file)?.encoding ?? vscode.workspace.getConfiguration('files', uriOf(file)).get('encoding', 'utf8');
+  return documentOf(file)?.encoding ?? configuredEncoding(file);
 }
 
 /**

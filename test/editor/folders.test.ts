@@ -16,9 +16,14 @@ test('with no folder, the view and the commands say what to do', async () => {
   await editor.screenshot('no folder');
 });
 
-test('two roots keep their files and their search.exclude apart', async () => {
+test('two roots keep their files and their settings apart, and a language has its own encoding', async () => {
   const files = { 'same.txt': 'needle\n', 'built/out.txt': 'needle\n' };
-  const excluding = { '.vscode/settings.json': JSON.stringify({ 'search.exclude': { built: true } }) };
+  const excluding = {
+    '.vscode/settings.json': JSON.stringify({
+      'search.exclude': { built: true },
+      '[bat]': { 'files.encoding': 'cp850' },
+    }),
+  };
   const editor = await startEditor({ roots: { api: files, web: { ...files, ...excluding } }, settings });
   const { api, web } = editor.projects;
   const request = await ask(editor, [
@@ -33,6 +38,13 @@ test('two roots keep their files and their search.exclude apart', async () => {
   await lensesOf(editor, 'Keep').waitFor();
   await editor.clickCodeLens('Revert');
   await expectFile({ project: web }, 'same.txt').toBe('needle\n');
+
+  const names = ['web/run.BAT', 'web/run.txt', 'api/run.bat'];
+  await (
+    await ask(editor, [calls(...names.map((file_path) => call('write', { file_path, content: 'é' })))])
+  ).finished();
+  const written = [web.bytes('run.BAT'), web.bytes('run.txt'), api.bytes('run.bat')];
+  expect(written.map((bytes) => bytes.toString('hex'))).toEqual(['82', 'c3a9', 'c3a9']);
 });
 
 test('file tools give the same results and bytes in the editor as in the terminal', async () => {

@@ -1,4 +1,3 @@
-import { lookup as resolveName } from 'node:dns/promises';
 import { once } from 'node:events';
 import type { IncomingMessage } from 'node:http';
 import type { LookupFunction } from 'node:net';
@@ -20,7 +19,8 @@ export const web: Web = {
   async get(url, guard, signal): Promise<WebPage> {
     let response: IncomingMessage | undefined;
     try {
-      const addresses = await resolveName(url.hostname.replace(/^\[|\]$/g, ''), { all: true });
+      const dns = await import('node:dns/promises');
+      const addresses = await dns.lookup(url.hostname.replace(/^\[|\]$/g, ''), { all: true });
       guard(addresses.map(({ address }) => address));
       // A name that resolved again might give another address than the one that was checked.
       const lookup: LookupFunction = (_name, { all }, done) =>
