@@ -62,5 +62,5 @@ test('a command that needs a person is printed, with its folder', async () => {
   const script = { RUN: [calls(bash('stty -echo', { cwd: 'app' }))] };
   const { cli, project } = await setUp({ files: { 'app/a.txt': '' }, script });
   const { stderr } = await cli(['run', '--yes', 'RUN']);
-  expect(stderr).toContain(`Run it in another terminal, in ${project.at('app')}:\nstty -echo\n`);
+  expect(stderr).toContain(`Run it in another terminal, in ${project.at('app')}:\n    stty -echo\n`);
 });

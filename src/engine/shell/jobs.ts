@@ -10,7 +10,8 @@ const MOST_RUNNING_JOBS = 20;
 const MOST_ENDED_JOBS = 10;
 const JOB_TIME_LIMIT_MS = 24 * 3_600_000;
 /** The parts of a command that would make a misleading name for it. */
-const SAYS_LITTLE = /^(while|until|for|if|done|fi|cd|echo|sleep|export|wait|exit)\b/;
+const SHELL_WORD = /^(while|until|for|if|done|fi|cd|export|wait|exit)\b/;
+const SAYS_LITTLE = /^(echo|sleep)\b/;
 
 type JobCommand = Pick<AgentCommand, 'command' | 'cwd' | 'sessionId' | 'confined' | 'harmless'> & {
   timeoutMs?: number;
@@ -139,7 +140,8 @@ export class Jobs {
   /** `npm run dev` is `npm-run-dev`. */
   private freeName(command: string): string {
     const parts = command.split(/&&|[;\n]/).map((part) => part.trim().replace(/^(do|then|else)\s+/, ''));
-    const last = parts.findLast((part) => part && !SAYS_LITTLE.test(part)) ?? '';
+    const programs = parts.filter((part) => part && !SHELL_WORD.test(part));
+    const last = programs.findLast((part) => !SAYS_LITTLE.test(part)) ?? programs.at(-1) ?? '';
     const words = last.match(/(?<![\w-])[a-z][a-z\d]{0,15}(?![\w=])/gi) ?? ['job'];
     const base = words.slice(0, 3).join('-').toLowerCase();
     let name = base;
