@@ -136,7 +136,12 @@ export async function openWorkbench(page: Page, url: string, profile: string) {
     async clickCodeLens(text: string | RegExp, nth = 0) {
       const lenses = page.locator('.codelens-decoration a').filter({ hasText: text, visible: true });
       await lenses.nth(nth).waitFor();
-      const tops = await lenses.evaluateAll((all) => all.map((lens) => lens.getBoundingClientRect().top));
+      const tops = await retry(async () => {
+        const measured = await lenses.evaluateAll((all) => all.map((lens) => lens.getBoundingClientRect().top));
+        // VS Code may draw a lens anew just then, and the old one has no place.
+        expect(measured.filter((top) => top > 0)).toHaveLength(Math.max(measured.length, nth + 1));
+        return measured;
+      });
       await lenses.nth(tops.indexOf(tops.toSorted((a, b) => a - b)[nth])).click();
     },
 
