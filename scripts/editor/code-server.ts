@@ -1,6 +1,6 @@
 // VS Code in a browser, for the launcher and the editor tests.
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
-import { randomBytes } from 'node:crypto';
+import { createHash, randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
@@ -46,7 +46,9 @@ function configure(profile: string, extensionsOf = profile): { password: string;
   const password = randomBytes(12).toString('hex');
   const config = path.join(profile, 'code-server.yaml');
   fs.mkdirSync(profile, { recursive: true });
-  fs.writeFileSync(config, `auth: password\npassword: "${password}"\n`, { mode: 0o600 });
+  // Given the password itself, code-server would run Argon2 on every request. A random one needs no slow hash.
+  const hashed = createHash('sha256').update(password).digest('hex');
+  fs.writeFileSync(config, `auth: password\nhashed-password: "${hashed}"\n`, { mode: 0o600 });
   return {
     password,
     args: ['--config', config, '--user-data-dir', userData(profile), '--extensions-dir', extensions(extensionsOf)],
