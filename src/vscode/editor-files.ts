@@ -6,14 +6,14 @@ import type { FileContent, FileInfo, FolderEntry } from '../engine/ports/files';
 import { Problem } from '../engine/problem';
 import { configuredEncoding } from './encodings';
 import { fileOf } from './folders';
-import { bytesOf, watchSaves } from './saves';
+import { bytesOf, isUnsaved, watchSaves } from './saves';
 
 function documentOf(file: string): vscode.TextDocument | undefined {
   return vscode.workspace.textDocuments.find((document) => fileOf(document) === file);
 }
 
 function dirtyDocument(file: string): vscode.TextDocument | undefined {
-  return vscode.workspace.textDocuments.find((document) => document.isDirty && fileOf(document) === file);
+  return vscode.workspace.textDocuments.find((document) => fileOf(document) === file && isUnsaved(document));
 }
 
 function dirtyNotebook(file: string): vscode.NotebookDocument | undefined {
@@ -71,7 +71,8 @@ export class EditorFiles extends DiskFiles {
 
   override unsaved(): string[] {
     const { textDocuments, notebookDocuments } = vscode.workspace;
-    return [...textDocuments, ...notebookDocuments].flatMap((document) => (document.isDirty && fileOf(document)) || []);
+    const unsaved = [...textDocuments.filter(isUnsaved), ...notebookDocuments.filter(({ isDirty }) => isDirty)];
+    return unsaved.flatMap((document) => fileOf(document) ?? []);
   }
 
   override async save(file: string): Promise<boolean> {

@@ -4,6 +4,18 @@ import * as vscode from 'vscode';
 import { readFromDisk } from '../adapters/node/disk';
 import { fileOf } from './folders';
 
+/** If the user types while a save is under way, the document says that it is clean until their next key. Its tab knows better. */
+export function isUnsaved(document: vscode.TextDocument): boolean {
+  const shows = ({ input }: vscode.Tab): boolean => {
+    const uri =
+      input instanceof vscode.TabInputTextDiff ? input.modified : input instanceof vscode.TabInputText && input.uri;
+    return String(uri) === String(document.uri);
+  };
+  return (
+    document.isDirty || vscode.window.tabGroups.all.some(({ tabs }) => tabs.some((tab) => tab.isDirty && shows(tab)))
+  );
+}
+
 export async function bytesOf(document: vscode.TextDocument): Promise<Buffer> {
   return Buffer.from(await vscode.workspace.encode(document.getText(), { encoding: document.encoding }));
 }

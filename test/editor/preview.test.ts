@@ -16,7 +16,20 @@ import {
 import { shareEditor } from './support/editor';
 
 const latin1 = (text) => Buffer.from(text, 'latin1');
-const PLAIN = ['typing', 'mouse', 'keys', 'one', 'two', 'gone', 'reload', 'overlap', 'left', 'right', 'stopped'];
+const PLAIN = [
+  'typing',
+  'saving',
+  'mouse',
+  'keys',
+  'one',
+  'two',
+  'gone',
+  'reload',
+  'overlap',
+  'left',
+  'right',
+  'stopped',
+];
 
 const editor = shareEditor({
   files: {
@@ -64,6 +77,29 @@ test('typing goes on in the file while previews come and go, and both changes su
   expect(await request.finished()).toMatchObject([{ failed: false }, { failed: false }]);
   await editor.runCommand('File: Save');
   await expectFile(editor, 'typing.txt').toBe(`${lines({ 3: 'first', 13: 'second' })}${typed} unsaved`);
+});
+
+test('text that is typed while a save is under way counts as unsaved', async () => {
+  await editor.openFile('saving.txt');
+  await editor.type('saved');
+  const network = await editor.page.context().newCDPSession(editor.page);
+  const throttle = (latency, downloadThroughput) =>
+    network.send('Network.emulateNetworkConditions', {
+      offline: false,
+      latency,
+      downloadThroughput,
+      uploadThroughput: -1,
+    });
+  await network.send('Network.enable');
+  await throttle(400, 1_000_000);
+  await editor.page.keyboard.press('Control+S');
+  await expect.poll(() => editor.project.read('saving.txt'), { interval: 5 }).toBe(`${lines()}saved`);
+  await editor.page.keyboard.insertText(' unsaved');
+  await throttle(0, -1);
+  await network.detach();
+
+  const [read] = await (await ask(editor, [calls(call('read', { file_path: 'saving.txt' }))])).finished();
+  expect(read.text).toContain('saved unsaved');
 });
 
 test('one hunk of three is accepted by mouse, and the model is told', async () => {

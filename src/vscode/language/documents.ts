@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import * as vscode from 'vscode';
 import type { SourceLine } from '../../protocol/language';
 import { fileOf, uriOf } from '../folders';
+import { isUnsaved } from '../saves';
 
 /** Resolves with nothing if the work fails or takes longer. A language server must never hold up or end a run. */
 export async function within<Result>(milliseconds: number, work: Thenable<Result>): Promise<Result | undefined> {
@@ -36,11 +37,11 @@ const RELOAD_MS = 2000;
 /** The file's document, once it has caught up with the disk, which takes VS Code a moment after a write. */
 export async function currentDocument(file: string): Promise<vscode.TextDocument> {
   const document = await vscode.workspace.openTextDocument(uriOf(file));
-  if (document.isDirty) return document;
+  if (isUnsaved(document)) return document;
   const { uri, encoding } = document;
   const plain = (text: string): string => text.replace(/\r\n?/g, '\n');
   const onDisk = plain(await vscode.workspace.decode(await vscode.workspace.fs.readFile(uri), { encoding }));
-  const isCurrent = (): boolean => document.isDirty || plain(document.getText()) === onDisk;
+  const isCurrent = (): boolean => isUnsaved(document) || plain(document.getText()) === onDisk;
   if (isCurrent() || (await until(vscode.workspace.onDidChangeTextDocument, isCurrent, RELOAD_MS))) return document;
   throw new Error('The editor has not yet reloaded this file. Try again.');
 }

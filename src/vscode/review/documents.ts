@@ -5,6 +5,7 @@ import type { FileContent } from '../../engine/ports/files';
 import { Problem } from '../../engine/problem';
 import type { CurrentChat } from '../current-chat';
 import { fileOf } from '../folders';
+import { isUnsaved } from '../saves';
 import { type Address, addressOf, PROPOSAL_SCHEME, VERSION_SCHEME } from './addresses';
 
 const REFRESH_AFTER_MS = 300;
@@ -63,7 +64,7 @@ export class ReviewDocuments implements vscode.FileSystemProvider, vscode.Dispos
   /** What the user typed into a proposal is part of it, saved or not. What a formatter would add on saving is not. */
   async saveProposals(previewId: string): Promise<void> {
     for (const document of vscode.workspace.textDocuments) {
-      const address = document.isDirty ? addressOf(document.uri) : undefined;
+      const address = isUnsaved(document) ? addressOf(document.uri) : undefined;
       if (address?.side !== 'proposal' || address.previewId !== previewId) continue;
       const key = document.uri.toString();
       this.typed.set(key, document.getText());
