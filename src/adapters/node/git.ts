@@ -1,5 +1,4 @@
 import { spawn } from 'node:child_process';
-import os from 'node:os';
 import { Problem } from '../../engine/problem';
 import { childEnvironment } from './environment';
 import { hasCode } from './system';
@@ -9,12 +8,10 @@ export interface GitOptions {
   env?: NodeJS.ProcessEnv;
   input?: string;
   signal?: AbortSignal;
-  /** It overlaps other work, which should get the processor first. */
-  inBackground?: boolean;
 }
 
 /** Gives git's output, and throws with its complaint. The user's own `GIT_*` variables must not redirect it. */
-export function git(args: string[], { cwd, env, input, signal, inBackground }: GitOptions): Promise<Buffer> {
+export function git(args: string[], { cwd, env, input, signal }: GitOptions): Promise<Buffer> {
   const plain = Object.entries(childEnvironment()).filter(([name]) => !name.startsWith('GIT_'));
   return new Promise((resolve, reject) => {
     const child = spawn('git', args, {
@@ -23,7 +20,6 @@ export function git(args: string[], { cwd, env, input, signal, inBackground }: G
       signal,
       windowsHide: true,
     });
-    if (inBackground && child.pid) lowerPriority(child.pid);
     const output: Buffer[] = [];
     let complaint = '';
     child.stdout.on('data', (chunk) => output.push(chunk));
@@ -39,14 +35,6 @@ export function git(args: string[], { cwd, env, input, signal, inBackground }: G
     // If git ends before it has read everything, its exit code says why.
     child.stdin.on('error', () => {}).end(input);
   });
-}
-
-function lowerPriority(pid: number): void {
-  try {
-    os.setPriority(pid, os.constants.priority.PRIORITY_BELOW_NORMAL);
-  } catch {
-    // It has ended already, or was lower to begin with.
-  }
 }
 
 /** The contents of the named git objects, in order; null for one that is missing or is not a file. */

@@ -56,9 +56,12 @@ export class Shadow {
       this.hidden = undefined;
       await this.store.open(signal);
     }
-    const options = { ...this.store.gitOptions(signal), inBackground: report };
+    const options = this.store.gitOptions(signal);
     const needsIgnored = !report || !this.hidden;
-    const [{ suspects, hidden }] = await Promise.all([this.survey(options), needsIgnored && this.noteIgnored(signal)]);
+    const [{ suspects, hidden }] = await Promise.all([
+      this.survey(options, report),
+      needsIgnored && this.noteIgnored(signal),
+    ]);
     const fits = ({ stat }: Suspect): boolean => (stat?.size ?? 0) <= this.limits.maxFileMb() * MEGABYTE;
     const [small, large] = [suspects.filter(fits), suspects.filter((suspect) => !fits(suspect))];
     const oversized = new Map(large.map(({ name, stat }) => [name, stat?.mtimeMs ?? 0]));
@@ -83,10 +86,13 @@ export class Shadow {
     this.store.close();
   }
 
-  private async survey(options: GitOptions): Promise<{ suspects: Suspect[]; hidden: string[] }> {
+  private async survey(
+    options: GitOptions,
+    overlapsAStep: boolean,
+  ): Promise<{ suspects: Suspect[]; hidden: string[] }> {
     const comparing = git(['diff-files', '--raw', '--no-abbrev', '-z'], options);
-    // One program at a time leaves a core to the step that this overlaps.
-    if (options.inBackground) await comparing;
+    // One program at a time leaves a core to that step.
+    if (overlapsAStep) await comparing;
     const [changed, others] = await Promise.all([comparing, listOthers(options)]);
     if (others.length > MOST_FILES) {
       throw new Problem(`${this.folder} has more than ${MOST_FILES} files that git does not ignore.`);
